@@ -1,0 +1,1 @@
+"""Counts to scores, verdicts and findings, on numpy alone. No I/O."""
