@@ -1,0 +1,1 @@
+"""Grids, windows, alignment, rasterizing and counting, on GDAL and numpy. No QGIS."""

@@ -1,0 +1,229 @@
+"""The ground to assess: maps, a reference and perhaps an area, aligned on the first map's grid."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from ..metrics.errors import GeoF1Error
+from ..metrics.findings import Finding, note, warning
+from ..metrics.ledger import Ledger, Status
+from ..metrics.values import Gap, Kind, LayerValues
+from .alignment import AlignedRaster
+from .crs import Crs, Reprojection
+from .grid import Box, Window, boxes_meet, describe_extent, window_shape
+from .layers import (
+    OutlineLayer,
+    OutlinePatch,
+    PointLayer,
+    PointPatch,
+    RasterLayer,
+    Reference,
+    VectorLayer,
+    polygon_outlines,
+    vector_layer,
+)
+from .patches import PixelPatch, Stretches, cover
+from .placing import Placed
+from .raster import RasterSource
+from .runs import Runs, find_runs
+from .scanner import Scanner
+from .spans import Spans
+from .vector import Features
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A window's runs, if it has any, and how many of its pixels lie inside AREA."""
+
+    window: Window
+    inside: int
+    runs: Runs | None
+
+
+class Ground:
+    """Cuts windows of the grid into runs. With no reference, every pixel inside AREA is in a run."""
+
+    def __init__(
+        self,
+        maps: Sequence[RasterSource],
+        reference: RasterSource | Features | None,
+        area: Features | None,
+        scanner: Scanner,
+        *,
+        has_background: bool = False,
+    ) -> None:
+        self.scanner = scanner
+        first = RasterLayer(maps[0])
+        self.grid = grid = first.raster.grid
+        self.maps = [first, *(RasterLayer(source, grid) for source in maps[1:])]
+        self.area = None if area is None else Placed(area, grid, scanner)
+        self._area = self.area and polygon_outlines(self.area, grid, "AREA")
+        self.reference: Reference | None = None
+        if isinstance(reference, RasterSource):
+            self.reference = RasterLayer(reference, grid)
+        elif reference is not None:
+            self.reference = vector_layer(Placed(reference, grid, scanner), grid, has_background=has_background)
+            self._check_features(self.reference, has_background=has_background)
+        if self.area and not self.area.meets_grid:
+            raise self.apart(self.area.features.name, self.area.extent, self.area.features.crs)
+
+    def windows(self, *others: AlignedRaster, multiple: int = 1) -> list[Window]:
+        """Windows that suit the layers' blocks and keep memory bounded; their sides are a `multiple`."""
+        rasters = [layer.aligned for layer in (*self.maps, self.reference) if isinstance(layer, RasterLayer)]
+        rasters += others
+        # Windows shrink where a finer raster has to be read under them, or many rasters at once.
+        load = max(max(raster.scale for raster in rasters) ** 2 / 8, len(rasters) / 3, 1)
+        pixels = max(int(self.scanner.window_pixels / load), 1)
+        blocks = [raster.block for raster in rasters] if load < 8 else [(1, 1)]
+        width, height = window_shape(blocks, self.grid.width, pixels)
+        return self.grid.window.split(-(-width // multiple) * multiple, -(-height // multiple) * multiple)
+
+    def cut(self, window: Window, *, every: int = 0, maps: bool = True, reference: bool = True) -> Cut:
+        """Read a window. Ground outside AREA or with no reference is left out, and the maps are not read there."""
+        inside, crop, area = window.size, window, None
+        if self._area:
+            area = self._area.spans(window)
+            if not len(area):
+                return Cut(window, 0, None)
+            crop = area.box
+            covered = cover(area, crop)
+            inside = int(covered.lengths @ covered.indices)
+            area = None if inside == crop.size else area
+        layer = self.reference if reference else None
+        patch = layer.patch(crop) if layer else _uniform(crop, 0)
+        runs = patch and self._runs(patch, layer, self.maps if maps else [], area, every)
+        return Cut(window, inside, runs)
+
+    def scan(
+        self, work: Callable[[Runs], Result], merge: Callable[[Result], object], *, every: int = 0, maps: bool = True
+    ) -> Ledger:
+        """Pass every window's runs to `work`. Returns the ledger of the pixels or points that are in no run."""
+        inside = seen = 0
+
+        def process(window: Window) -> tuple[int, int, list[Result]]:
+            cut = self.cut(window, every=every, maps=maps)
+            return (cut.inside, int(cut.runs.lengths.sum()), [work(cut.runs)]) if cut.runs else (cut.inside, 0, [])
+
+        def collect(outcome: tuple[int, int, list[Result]]) -> None:
+            nonlocal inside, seen
+            inside, seen = inside + outcome[0], seen + outcome[1]
+            for result in outcome[2]:
+                merge(result)
+
+        self.scanner.scan(self.windows(), process, collect)
+        return self._unread(inside, seen)
+
+    def layer_values(self, unread: Ledger) -> list[LayerValues]:
+        """The values met in each map and, last, in the reference."""
+        whole = unread.unit == "pixels" and not unread.total
+        return [
+            layer.values(
+                "reference" if layer is self.reference else "map",
+                self.scanner,
+                all_seen=whole and isinstance(layer, RasterLayer) and layer.raster.grid == self.grid,
+            )
+            for layer in (*self.maps, self.reference)
+            if layer
+        ]
+
+    def findings(self, assessed: int) -> Iterator[Finding]:
+        """What there is to say about how the layers lie. `assessed` is the number of pixels in runs."""
+        layers = [(layer.name, layer.crs) for layer in (*self.maps[1:], self.reference) if layer]
+        layers += [(self.area.features.name, self.area.features.crs)] if self.area else []
+        for name, crs in layers:
+            if crs.is_on_earth != self.grid.crs.is_on_earth:
+                yield note("missing_crs", layer=name if self.grid.crs.is_on_earth else self.maps[0].name)
+        if isinstance(self.reference, OutlineLayer) and self.reference.kind is Kind.FOOTPRINTS:
+            x0, y0, x1, y1 = np.nan_to_num(self.reference.placed.shapes.extent)
+            width, height = (
+                np.ptp(np.clip([x0, x1], 0, self.grid.width)),
+                np.ptp(np.clip([y0, y1], 0, self.grid.height)),
+            )
+            if width * height < assessed / 2:
+                yield warning("footprints_in_a_corner", share=width * height / assessed)
+
+    def apart(self, name: str, extent: Box, crs: Crs) -> GeoF1Error:
+        """The error for a layer that shares no ground with the map."""
+        return GeoF1Error(
+            f"The extents of “{self.maps[0].name}” and “{name}” do not overlap: "
+            f"{describe_extent(self.grid.bounds, self.grid.crs)} against {describe_extent(extent, crs)}. "
+            "Check that each layer has the right CRS."
+        )
+
+    def _check_features(self, layer: VectorLayer, *, has_background: bool) -> None:
+        placed = layer.placed
+        complete = isinstance(layer, OutlineLayer) and layer.complete
+        if not placed.has_geometry.any():
+            if not (complete and (has_background or self.area)):
+                raise GeoF1Error(
+                    f"“{layer.name}” has no features with a geometry; check its filter or selection. If that is "
+                    "right, and all ground is background, give BACKGROUND."
+                )
+        elif not placed.meets_grid and not (complete and self._area_reaches(layer)):
+            raise self.apart(layer.name, layer.extent, layer.crs)
+
+    def _area_reaches(self, layer: VectorLayer) -> bool:
+        """An AREA that takes in both the map and the features says that the ground between was surveyed."""
+        if not self.area:
+            return False
+        x0, y0, x1, y1 = self.area.extent
+        x, y = (axis.ravel() for axis in np.meshgrid(np.linspace(x0, x1, 9), np.linspace(y0, y1, 9)))
+        if self.area.features.crs.differs_from(layer.crs):
+            x, y = Reprojection(self.area.features.crs, layer.crs)(x, y)
+        return bool(boxes_meet((x.min(), y.min(), x.max(), y.max()), layer.extent))
+
+    def _runs(
+        self,
+        patch: PixelPatch | Stretches | PointPatch,
+        layer: Reference | None,
+        maps: Sequence[RasterLayer],
+        area: Spans | None,
+        every: int,
+    ) -> Runs | None:
+        window = patch.window
+        patches = [entry.patch(window) or _uniform(window, entry.codebook.index(Gap.OUTSIDE)) for entry in maps]
+        inside = [] if area is None else [cover(area.clipped(window), window)]
+        if isinstance(patch, PointPatch):
+            keep = inside[0].at(patch.positions) > 0 if inside else slice(None)
+            starts = patch.positions[keep]
+            mapped = tuple(entry.at(starts) for entry in patches)
+            runs = Runs(window, starts, np.ones_like(starts), patch.indices[keep], mapped, points=patch.points[keep])
+            return runs if len(starts) else None
+        starts, lengths = find_runs(window, [patch, *patches, *inside], every=every)
+        if inside:
+            keep = np.flatnonzero(inside[0].at(starts))
+            starts, lengths = starts.take(keep), lengths.take(keep)
+        reference = patch.at(starts)
+        if layer and (absent := layer.absent_index()) is not None:
+            keep = np.flatnonzero(reference != absent)
+            starts, lengths, reference = starts.take(keep), lengths.take(keep), reference.take(keep)
+        spans = patch.spans if isinstance(patch, OutlinePatch) else None
+        mapped = tuple(entry.at(starts) for entry in patches)
+        return Runs(window, starts, lengths, reference, mapped, spans) if len(starts) else None
+
+    def _unread(self, inside: int, seen: int) -> Ledger:
+        layer = self.reference
+        if self.area and not inside:
+            raise self.apart(self.area.features.name, self.area.extent, self.area.features.crs)
+        if isinstance(layer, RasterLayer) and not seen and not self.area:
+            raise self.apart(layer.name, layer.extent, layer.crs)
+        if isinstance(layer, PointLayer):
+            placed, on_grid = layer.placed, len(layer.row)
+            entries = {
+                Status.OUTSIDE_MAP: int(placed.parts.sum()) - on_grid,
+                Status.OUTSIDE_AREA: on_grid - seen,
+                Status.NO_GEOMETRY: int((~placed.has_geometry).sum()),
+            }
+            return Ledger("points", entries)
+        absent = layer.absent if layer else Status.NO_LABEL
+        return Ledger("pixels", {Status.OUTSIDE_AREA: self.grid.window.size - inside, absent: inside - seen})
+
+
+def _uniform(window: Window, index: int) -> Stretches:
+    return Stretches(window, np.zeros(1, np.int64), np.array([index]))
