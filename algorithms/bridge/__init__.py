@@ -1,0 +1,1 @@
+"""QGIS glue that the algorithms share."""

@@ -1,0 +1,63 @@
+"""Output layers that return the user's own features with results beside their attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from qgis.core import QgsGeometry, QgsProcessingUtils, QgsWkbTypes
+
+from ..geodata.feature_status import FeatureResults
+from ..geodata.vector import Features
+from ..metrics.ledger import Status
+from ..metrics.matrix import MapClass
+from ..report import colors
+from . import styles
+from .assessment_outputs import Columns
+from .outputs import Layer, Style
+from .parameters import tr
+from .sources import VectorSource
+
+
+def annotated(title: str, source: VectorSource, features: Features, columns: Columns, style: Style) -> Layer:
+    """The features in order, with new columns first. An old field of the same name gets a suffix."""
+    table = Layer.table(title, columns)
+    # A Shapefile's layer claims single parts, but may hold several.
+    single = QgsWkbTypes.flatType(source.wkb_type) == QgsWkbTypes.Type.Point
+    wkb_type = source.wkb_type if single else QgsWkbTypes.multiType(source.wkb_type)
+
+    def rows() -> Iterator[tuple[Sequence[Any], QgsGeometry | None]]:
+        results = dict(zip(features.records.ids, table.rows))
+        for feature in source.iterate():
+            geometry = feature.geometry()
+            if not single:
+                geometry.convertToMultiType()
+            yield [*results[feature.id()][0], *feature.attributes()], geometry
+
+    fields = QgsProcessingUtils.combineFields(table.fields, source.fields)
+    return replace(table, fields=fields, rows=rows(), wkb_type=wkb_type, crs=source.qgis_crs, style=style)
+
+
+def samples_layer(
+    title: str, source: VectorSource, features: Features, results: FeatureResults, classes: Sequence[MapClass]
+) -> Layer:
+    """Each reference feature with its class, the class mapped on most of it, and its status."""
+    reference, mapped = results.reference.tolist(), results.mapped.tolist()
+    names = {int(status): status.name.lower() for status in Status}
+    statuses = [
+        names[status] if status != Status.USED else "right" if ours == theirs else "wrong"
+        for status, ours, theirs in zip(results.status.tolist(), reference, mapped)
+    ]
+    columns: Columns = {}
+    for prefix, indices in (("ref", reference), ("map", mapped)):
+        columns[f"{prefix}_class"] = int, [classes[index].code if index >= 0 else None for index in indices]
+        columns[f"{prefix}_name"] = str, [classes[index].name if index >= 0 else None for index in indices]
+    legend = [
+        ("right", tr("Right"), colors.RIGHT),
+        ("wrong", tr("Wrong"), colors.WRONG),
+        ("", tr("Left out"), colors.LEFT_OUT),
+    ]
+    return annotated(
+        title, source, features, columns | {"status": (str, statuses)}, styles.categories("status", legend)
+    )

@@ -1,0 +1,111 @@
+"""One run of an algorithm: its inputs, its outputs, the scanner and the log."""
+
+from __future__ import annotations
+
+import configparser
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from qgis.core import Qgis, QgsProcessingFeedback
+
+from ..geodata.ground import Ground
+from ..geodata.raster import RasterSource
+from ..geodata.scanner import Scanner
+from ..geodata.vector import Features
+from ..metrics.errors import GeoF1Error
+from ..metrics.findings import Finding
+from ..metrics.ledger import Ledger
+from ..report import wording
+from ..report.page import Provenance, render
+from .cells import storable
+from .destinations import Destinations
+from .inputs import Inputs
+from .outputs import Outputs
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: Inputs
+    outputs: Outputs
+    scanner: Scanner
+    feedback: QgsProcessingFeedback
+
+    def features(self, name: str, *field_parameters: str) -> Features | None:
+        """Read a vector parameter with the fields that other parameters name, the class field first."""
+        source = self.inputs[name]
+        return source and source.features(self.scanner.check, *(self.inputs[other] for other in field_parameters))
+
+    def reference(self) -> RasterSource | Features:
+        self.inputs.one_of("REFERENCE_RASTER", "REFERENCE_VECTOR")
+        features = self.features("REFERENCE_VECTOR", "CLASS_FIELD")
+        return self.inputs["REFERENCE_RASTER"] if features is None else features
+
+    def ground(self, *maps: RasterSource) -> Ground:
+        """These maps with the reference and the area, aligned."""
+        has_background = bool((self.inputs["BACKGROUND"] or "").strip())
+        return Ground(maps, self.reference(), self.features("AREA"), self.scanner, has_background=has_background)
+
+    def conclude(
+        self,
+        template: str,
+        subject: str,
+        summary: str,
+        findings: Iterable[Finding],
+        ledgers: Iterable[Ledger],
+        **facts: Any,
+    ) -> None:
+        """Tell the log what was found, and write the report from a template and its facts."""
+        findings, ledgers = list(findings), list(ledgers)
+        self.feedback.pushInfo(summary)
+        self.tell(findings, ledgers)
+        if self.outputs.wants("OUTPUT_HTML_FILE"):
+            provenance = Provenance(self.inputs.algorithm.id(), tuple(self.inputs.arguments), _versions())
+            title = self.inputs["TITLE"] or subject
+            page = render(
+                template,
+                title=title,
+                summary=summary,
+                findings=findings,
+                ledgers=ledgers,
+                provenance=provenance,
+                **facts,
+            )
+            self.outputs.file("OUTPUT_HTML_FILE").write_text(page, encoding="utf-8")
+
+    def tell(self, findings: Iterable[Finding], ledgers: Iterable[Ledger] = ()) -> None:
+        for finding in findings:
+            (self.feedback.pushWarning if finding.is_warning else self.feedback.pushInfo)(wording.sentence(finding))
+        for ledger in ledgers:
+            self.feedback.pushInfo(str(ledger))
+
+
+def run_job(
+    execute: Callable[[Job], dict[str, Any]], inputs: Inputs, feedback: QgsProcessingFeedback | None
+) -> dict[str, Any]:
+    """Run an algorithm's work, and publish its outputs only if all of it succeeds."""
+    feedback = feedback or QgsProcessingFeedback()
+    threads = inputs.context.maximumThreads() if hasattr(inputs.context, "maximumThreads") else 0
+    scanner = Scanner(feedback.setProgress, feedback.isCanceled, threads=threads)
+    destinations = Destinations(inputs)
+    try:
+        destinations.prepare()
+        outputs = Outputs(inputs, destinations, scanner.check)
+        with np.errstate(all="ignore"):
+            numbers = execute(Job(inputs, outputs, scanner, feedback))
+        scanner.check()
+        results = {name: storable(value) for name, value in numbers.items()} | outputs.publish()
+    except OSError as error:
+        raise GeoF1Error(f"A file could not be read or written: {error}") from error
+    finally:
+        destinations.discard()
+    feedback.setProgress(100)
+    return results
+
+
+def _versions() -> str:
+    metadata = configparser.ConfigParser()
+    metadata.read(Path(__file__).parents[2] / "metadata.txt", encoding="utf-8")
+    return f"GeoF1 {metadata['general']['version']} on QGIS {Qgis.version().split('-')[0]}"

@@ -1,0 +1,197 @@
+"""Declares parameters and outputs. Those that several algorithms share are worded here, once."""
+
+from __future__ import annotations
+
+from qgis.core import (
+    QgsProcessing,
+    QgsProcessingAlgorithm,
+    QgsProcessingOutputBoolean,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
+    QgsProcessingParameterBand,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
+)
+from qgis.PyQt.QtCore import QCoreApplication
+
+TABLE = QgsProcessing.SourceType.TypeVector
+ANY_GEOMETRY = QgsProcessing.SourceType.TypeVectorAnyGeometry
+POINTS = QgsProcessing.SourceType.TypeVectorPoint
+POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
+RASTERS = QgsProcessing.SourceType.TypeRaster
+
+
+def tr(text: str) -> str:
+    """Translate interface text. The context is fixed, since the text is shared between classes."""
+    return QCoreApplication.translate("GeoF1", text)
+
+
+class Form:
+    """Adds parameters to an algorithm, each with its help. They are advanced after a call to `advanced`."""
+
+    def __init__(self, algorithm: QgsProcessingAlgorithm) -> None:
+        self._algorithm = algorithm
+        self._advanced = False
+
+    def advanced(self) -> None:
+        self._advanced = True
+
+    def raster(self, name: str, label: str, tip: str, *, optional: bool = True) -> None:
+        self._add(QgsProcessingParameterRasterLayer(name, label, optional=optional), tip)
+
+    def layers(self, name: str, label: str, tip: str, kind: QgsProcessing.SourceType, *, least: int) -> None:
+        parameter = QgsProcessingParameterMultipleLayers(name, label, kind)
+        parameter.setMinimumNumberInputs(least)
+        self._add(parameter, tip)
+
+    def source(self, name: str, label: str, tip: str, kind: QgsProcessing.SourceType) -> None:
+        self._add(QgsProcessingParameterFeatureSource(name, label, [kind], optional=True), tip)
+
+    def field(self, name: str, label: str, tip: str, parent: str) -> None:
+        self._add(QgsProcessingParameterField(name, label, parentLayerParameterName=parent, optional=True), tip)
+
+    def text(self, name: str, label: str, tip: str) -> None:
+        self._add(QgsProcessingParameterString(name, label, optional=True), tip)
+
+    def switch(self, name: str, label: str, tip: str, *, default: bool) -> None:
+        self._add(QgsProcessingParameterBoolean(name, label, default), tip)
+
+    def number(
+        self,
+        name: str,
+        label: str,
+        tip: str,
+        default: float | None,
+        limits: tuple[float, float],
+        *,
+        whole: bool = False,
+    ) -> None:
+        kind = QgsProcessingParameterNumber.Type.Integer if whole else QgsProcessingParameterNumber.Type.Double
+        parameter = QgsProcessingParameterNumber(name, label, kind, default, default is None, *limits)
+        parameter.setMetadata({"widget_wrapper": {"decimals": 3}})
+        self._add(parameter, tip)
+
+    def band(self, name: str, label: str, parent: str) -> None:
+        tip = tr("Needed only if the raster has several bands that differ.")
+        self._add(QgsProcessingParameterBand(name, label, parentLayerParameterName=parent, optional=True), tip)
+
+    def sink(self, name: str, label: str, tip: str, kind: QgsProcessing.SourceType, *, always: bool = False) -> None:
+        default = QgsProcessing.TEMPORARY_OUTPUT if always else None
+        self._output(QgsProcessingParameterFeatureSink(name, label, kind, default, True, always), tip)
+
+    def raster_output(self, name: str, label: str, tip: str) -> None:
+        self._output(QgsProcessingParameterRasterDestination(name, label, None, True, False), tip)
+
+    def numbers_out(self, **labels: str) -> None:
+        for name, label in labels.items():
+            self._algorithm.addOutput(QgsProcessingOutputNumber(name, label))
+
+    def text_out(self, name: str, label: str) -> None:
+        self._algorithm.addOutput(QgsProcessingOutputString(name, label))
+
+    def switch_out(self, name: str, label: str) -> None:
+        self._algorithm.addOutput(QgsProcessingOutputBoolean(name, label))
+
+    def classified_map(self, *, optional: bool = False) -> None:
+        tip = tr("A raster whose values are class codes. Counting happens on its grid.")
+        self.raster("INPUT", tr("Classified map"), tip, optional=optional)
+
+    def reference(self, kind: QgsProcessing.SourceType = ANY_GEOMETRY) -> None:
+        # Two parameters, because a field parameter whose parent may be a raster crashes QGIS's dialog.
+        tip = tr("The true classes, on any grid and in any CRS. Give this or a vector reference.")
+        self.raster("REFERENCE_RASTER", tr("Raster reference"), tip)
+        tip = tr("Features with the true classes, in any CRS. Give this or a raster reference.")
+        self.source("REFERENCE_VECTOR", tr("Vector reference"), tip, kind)
+        tip = tr(
+            "The field with each feature's class, as a code or a name. Without it, the features are complete "
+            "footprints of one class and all other ground is background."
+        )
+        self.field("CLASS_FIELD", tr("Class field of the vector reference"), tip, "REFERENCE_VECTOR")
+
+    def area(self) -> None:
+        self.source("AREA", tr("Area of interest"), tr("Only ground inside these polygons counts."), POLYGONS)
+
+    def positive_class(self) -> None:
+        tip = tr("Score this class, given by code or name, against all the rest.")
+        self.text("POSITIVE_CLASS", tr("Single class to score"), tip)
+
+    def bands(self, *, of_map: bool = True) -> None:
+        if of_map:
+            self.band("BAND", tr("Band of the map"), "INPUT")
+        self.band("REFERENCE_BAND", tr("Band of the reference"), "REFERENCE_RASTER")
+
+    def background(self) -> None:
+        tip = tr("The class of ground that no polygon covers. Pixels of this value count even if declared no-data.")
+        self.text("BACKGROUND", tr("Background class"), tip)
+
+    def ignore_and_table(self) -> None:
+        tip = tr("Codes or names, separated by commas, to treat as no-data.")
+        self.text("IGNORE", tr("Classes to ignore"), tip)
+        tip = tr(
+            "Renames, recodes and merges classes. Columns: “value” (as the layer has it) and any of “class” (the "
+            "code that it counts as), “name”, “color” (#rrggbb) and “layer” (map or reference; empty is both)."
+        )
+        self.source("CLASS_TABLE", tr("Class table"), tip, TABLE)
+
+    def class_rules(self) -> None:
+        self.background()
+        self.ignore_and_table()
+        self.count_unmapped()
+
+    def count_unmapped(self) -> None:
+        tip = tr("By default, reference that lies on the map's no-data is left out and shown as unmapped.")
+        self.switch("COUNT_UNMAPPED", tr("Count reference on map no-data as missed"), tip, default=False)
+
+    def target(self) -> None:
+        self.number("TARGET_F1", tr("Target F1"), tr("The F1 that every class should reach."), 0.85, (0, 1))
+
+    def title(self) -> None:
+        self.text("TITLE", tr("Report title"), tr("By default the report is named after the map."))
+
+    def report(self) -> None:
+        parameter = QgsProcessingParameterFileDestination(
+            "OUTPUT_HTML_FILE", tr("Report"), tr("HTML files (*.html)"), QgsProcessing.TEMPORARY_OUTPUT, True, True
+        )
+        self._output(parameter, tr("One self-contained page that needs no network and prints on A4."))
+
+    def assessment_outputs(self) -> None:
+        """The outputs of an algorithm that ends in one assessed confusion matrix."""
+        tip = tr("A row for each class, with its counts, precision, recall, F1, IoU and diagnosis.")
+        self.sink("OUTPUT", tr("Scores by class"), tip, TABLE, always=True)
+        self.report()
+        tip = tr("A row for each non-empty cell. “Combine assessments” pools such tables.")
+        self.sink("OUTPUT_MATRIX", tr("Confusion matrix"), tip, TABLE)
+        self.numbers_out(
+            MACRO_F1=tr("Macro F1"),
+            MICRO_F1=tr("Micro F1"),
+            WEIGHTED_F1=tr("Weighted F1"),
+            MIN_F1=tr("Lowest F1"),
+            OVERALL_ACCURACY=tr("Overall accuracy"),
+            BASELINE_ACCURACY=tr("Accuracy of the do-nothing baseline"),
+            BALANCED_ACCURACY=tr("Balanced accuracy"),
+            MEAN_IOU=tr("Mean IoU"),
+            KAPPA=tr("Cohen's kappa"),
+            MCC=tr("Matthews correlation"),
+            SAMPLE_COUNT=tr("Pixels or points counted"),
+        )
+        self.text_out("VERDICT", tr("Verdict"))
+        self.switch_out("ACCURACY_PARADOX", tr("Accuracy paradox"))
+        self.switch_out("MEETS_TARGET", tr("Every class meets the target"))
+
+    def _add(self, parameter: QgsProcessingParameterDefinition, tip: str) -> None:
+        if self._advanced:
+            parameter.setFlags(parameter.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
+        self._output(parameter, tip)
+
+    def _output(self, parameter: QgsProcessingParameterDefinition, tip: str) -> None:
+        parameter.setHelp(tip)
+        self._algorithm.addParameter(parameter)

@@ -1,0 +1,162 @@
+"""Layers as plain sources that a worker thread may read. These are made on the main thread."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeatureIterator,
+    QgsFeatureRequest,
+    QgsFields,
+    QgsMapLayer,
+    QgsProcessingFeatureSource,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsRasterRange,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+
+from ..geodata.crs import Crs
+from ..geodata.gdal_calls import checked
+from ..geodata.raster import RasterSource
+from ..geodata.vector import CAN_READ_IN_BULK, Features, Records, read_in_bulk
+from ..metrics.errors import GeoF1Error, listing
+from ..metrics.values import Legend, fold
+from .cells import plain
+from .legends import raster_legend, vector_legend
+
+_BULK_FORMATS = ("GPKG", "ESRI Shapefile", "FlatGeobuf")
+_BULK_FIELD_TYPES = ("Integer", "Integer64", "Real", "String")
+
+
+def crs_of(crs: QgsCoordinateReferenceSystem) -> Crs:
+    if not crs.isValid():
+        return Crs()
+    name = crs.authid() or crs.description() or "custom CRS"
+    return Crs(crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL), name)
+
+
+def uri_parts(layer: QgsMapLayer) -> dict[str, Any]:
+    """The parts of a layer's source that are set, such as "path" and "layerName"."""
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    return {key: value for key, value in parts.items() if plain(value) not in (None, "", "[]")}
+
+
+def raster_source(layer: QgsRasterLayer, band: int | None, band_parameter: str) -> RasterSource:
+    """A raster with the CRS, no-data settings and style that the user gave it."""
+    if layer.providerType() != "gdal":
+        raise GeoF1Error(
+            f"“{layer.name()}” comes from the provider “{layer.providerType()}”, whose pixel values GDAL cannot "
+            "read (a web map service sends only pictures). Export it as a GeoTIFF first."
+        )
+    provider = layer.dataProvider()
+    bands = range(1, provider.bandCount() + 1)
+    return RasterSource(
+        path=layer.source().split("|option:")[0],
+        name=layer.name(),
+        band=band,
+        band_parameter=band_parameter,
+        crs=crs_of(layer.crs()),
+        declined_nodata=frozenset(
+            n for n in bands if provider.sourceHasNoDataValue(n) and not provider.useSourceNoDataValue(n)
+        ),
+        nodata_ranges={n: tuple(map(_inclusive, provider.userNoDataValues(n))) for n in bands},
+        legend=raster_legend(layer, band),
+        open_options=tuple(uri_parts(layer).get("openOptions", ())),
+    )
+
+
+def _inclusive(span: QgsRasterRange) -> tuple[float, float]:
+    kinds = QgsRasterRange.BoundsType
+    low = -math.inf if math.isnan(span.min()) else span.min()
+    high = math.inf if math.isnan(span.max()) else span.max()
+    if span.bounds() in (kinds.IncludeMax, kinds.Exclusive):
+        low = math.nextafter(low, math.inf)
+    if span.bounds() in (kinds.IncludeMin, kinds.Exclusive):
+        high = math.nextafter(high, -math.inf)
+    return low, high
+
+
+class VectorSource:
+    """A vector layer with its filter, selection, joins and unsaved edits."""
+
+    def __init__(self, source: QgsProcessingFeatureSource, layer: QgsVectorLayer, *, is_whole: bool) -> None:
+        self._source = source
+        self.name = layer.name()
+        self.fields = source.fields()
+        self.qgis_crs = layer.crs()
+        self.wkb_type = source.wkbType()
+        self.is_as_saved = is_whole and not layer.isModified()
+        self._legends: dict[str, Legend] = {}
+        parts = uri_parts(layer)
+        self._path = parts.get("path", self.name)
+        self._layer_key = parts.get("layerName", parts.get("layerId", 0))
+        self._is_plain_file = (
+            CAN_READ_IN_BULK
+            and self.is_as_saved
+            and layer.providerType() == "ogr"
+            and layer.storageType() in _BULK_FORMATS
+            and not layer.subsetString()
+            and set(parts) <= {"path", "layerName", "layerId"}
+            and Path(self._path).is_file()
+        )
+        # QGIS decodes a Shapefile's text by the encoding that the user chose, which GDAL does not know.
+        self._has_own_encoding = layer.storageType() == "ESRI Shapefile"
+
+    def field(self, name: str, parameter: str, layer: QgsVectorLayer) -> str:
+        """The field that a parameter names; QGIS itself accepts names that do not exist."""
+        names = self.fields.names()
+        found = [name] if name in names else [other for other in names if fold(other) == fold(name)]
+        if len(found) != 1:
+            raise GeoF1Error(f"{parameter} is “{name}”, but the fields of “{self.name}” are {listing(names)}.")
+        self._legends[found[0]] = vector_legend(layer, found[0])
+        return found[0]
+
+    def features(self, check: Callable[[], None], class_field: str | None = None, *others: str | None) -> Features:
+        """Read the geometries and the given fields."""
+        if self.wkb_type == QgsWkbTypes.Type.NoGeometry:
+            raise GeoF1Error(
+                f"“{self.name}” is a table without geometry. Load it as points with Layer ▸ Add Layer ▸ Add "
+                "Delimited Text Layer, or run “Create points layer from table”, choosing its X and Y fields and CRS."
+            )
+        fields = list(dict.fromkeys(name for name in (class_field, *others) if name))
+        if self._is_plain_file and all(map(self._is_plain_field, fields)):
+            records = read_in_bulk(self._path, self._layer_key, fields, check)
+        else:
+            # QGIS passes over a damaged file in silence, but GDAL's complaint can still be heard.
+            records = checked(f"read “{self._path}”", self._read_by_feature, fields, check)
+        legend = self._legends.get(class_field or "", Legend())
+        return Features(self.name, crs_of(self.qgis_crs), records, class_field, legend)
+
+    def iterate(self, request: QgsFeatureRequest | None = None) -> QgsFeatureIterator:
+        """The features. Invalid geometries come as they are; otherwise the dialog would abort on them."""
+        flags = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
+        return self._source.getFeatures(request or QgsFeatureRequest(), flags)
+
+    def rows(self) -> list[list[Any]]:
+        return [[plain(cell) for cell in feature.attributes()] for feature in self.iterate()]
+
+    def _is_plain_field(self, name: str) -> bool:
+        index = self.fields.indexOf(name)
+        kind = self.fields[index].typeName()
+        stored = self.fields.fieldOrigin(index) == QgsFields.FieldOrigin.OriginProvider
+        return stored and kind in _BULK_FIELD_TYPES and not (kind == "String" and self._has_own_encoding)
+
+    def _read_by_feature(self, fields: Sequence[str], check: Callable[[], None]) -> Records:
+        ids: list[int] = []
+        geometries: list[bytes | None] = []
+        columns: dict[str, list[Any]] = {name: [] for name in fields}
+        targets = [(self.fields.indexOf(name), cells) for name, cells in columns.items()]
+        for feature in self.iterate(QgsFeatureRequest().setSubsetOfAttributes([index for index, _ in targets])):
+            if not len(ids) % 4096:
+                check()
+            ids.append(feature.id())
+            geometries.append(feature.geometry().asWkb().data())
+            for index, cells in targets:
+                cells.append(plain(feature.attribute(index)))
+        return Records(ids, geometries, columns)

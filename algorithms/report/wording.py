@@ -1,0 +1,106 @@
+"""The sentence for each kind of finding, used by the log and the reports alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import SimpleNamespace
+
+from ..metrics.findings import Finding
+from .figures import all_named, decimal, named, percent, quoted, series, whole
+
+
+def sentence(finding: Finding) -> str:
+    text = _SENTENCES[finding.kind](SimpleNamespace(**finding.facts))
+    return text[0].upper() + text[1:]
+
+
+def _paradox(f: SimpleNamespace) -> str:
+    baseline = f"calling everything {named(f.majority)} would score {percent(f.baseline)}"
+    link = "which is no better than doing nothing:" if "no_better_than_baseline" in f.triggers else "and"
+    others = f" {all_named(f.others)} failed too." if f.others else ""
+    return (
+        f"Accuracy paradox: accuracy is {percent(f.accuracy)}, {link} {baseline}. Meanwhile {named(f.subject)}, "
+        f"{percent(f.share)} of the reference, has an F1 of {decimal(f.f1)}.{others[:2].upper()}{others[2:]} "
+        "Accuracy misleads here; judge this map by each class's F1."
+    )
+
+
+def _unmapped_rows(f: SimpleNamespace) -> str:
+    return series(
+        f"{percent(share)} of {named(entry)} (F1 {decimal(f1)} if those were misses)" for entry, share, f1 in f.rows
+    )
+
+
+def _names_differ(f: SimpleNamespace) -> str:
+    clashes = series(
+        f"{code} is {quoted(ours)} in the map but {quoted(theirs)} in the reference"
+        for code, ours, theirs, _ in f.clashes
+    )
+    pairs = series(f"reference {code} = map {other}" for code, _, _, other in f.clashes if other is not None)
+    advice = f"Going by the names, {pairs}. " if pairs else ""
+    return f"The two rasters name their codes differently: {clashes}. {advice}Match the codes with CLASS_TABLE."
+
+
+_SENTENCES: dict[str, Callable[[SimpleNamespace], str]] = {
+    "paradox": _paradox,
+    "one_reference_class": lambda f: (
+        f"The counted reference holds only {named(f.subject)}, so it cannot show whether the map tells classes apart."
+    ),
+    "false_alarms_unseen": lambda f: (
+        f"The reference labels only {named(f.subject)}, so false alarms cannot be seen: recall is "
+        f"{decimal(f.recall)}, but precision and F1 are undefined. To get them, label other classes too or, if "
+        "all unlabelled ground is background, give BACKGROUND (for a raster, its no-data value)."
+    ),
+    "too_few_to_judge": lambda f: f"Too few reference samples (under 10) to judge {all_named(f.classes)}.",
+    "mapped_but_not_in_reference": lambda f: (
+        f"The map shows {all_named(f.classes)}, which the reference has hardly or not at all."
+    ),
+    "accuracy_flatters": lambda f: f"Accuracy flatters {all_named(f.classes)}: F1 is at least 0.25 lower.",
+    "macro_without_small": lambda f: (
+        f"Without the classes that have under 10 reference samples, macro F1 is {decimal(f.without)} "
+        f"instead of {decimal(f.macro_f1)}."
+    ),
+    "unmapped_reference": lambda f: f"{whole(f.count)} reference samples on map no-data are counted as misses.",
+    "unmapped": lambda f: (
+        f"Map no-data covers {_unmapped_rows(f)}. That ground is left out; COUNT_UNMAPPED counts it as missed."
+    ),
+    "hidden_by_nodata": lambda f: (
+        f"Map no-data covers {_unmapped_rows(f)}, against {percent(f.overall)} of the whole reference. So that "
+        "no-data cannot hide a class, the verdict counts these as misses. If the map was only clipped, give its "
+        "outline as AREA."
+    ),
+    "mask_background": lambda f: (
+        f"The {f.role} {quoted(f.layer)} is a mask, so its no-data is counted as background. "
+        "To leave it out instead, put its no-data value in IGNORE."
+    ),
+    "mask_value": lambda f: (
+        f"The {f.role} {quoted(f.layer)} is a mask, so its value {f.value} is read as class {f.code}. "
+        "If it is one tile of a map with more classes, list them all in CLASS_TABLE."
+    ),
+    "zero_may_be_background": lambda f: (
+        f"Both rasters declare 0 as no-data, but only one of them covers {percent(f.share)} of the ground. If 0 is "
+        f"background, macro F1 is {decimal(f.macro_f1)} "
+        f"({series(f'{named(entry)} {decimal(f1)}' for entry, f1 in f.by_class)}). "
+        "Set BACKGROUND to 0 to count it, or IGNORE to 0 to confirm that it is unlabelled."
+    ),
+    "renumbering": lambda f: (
+        "The codes look mismatched: most errors would vanish if "
+        f"{series(f'reference {a.code} and map {b.code}' for a, b in f.pairs)} were one class"
+        f"{' each' if len(f.pairs) > 1 else ''}. If so, match them with CLASS_TABLE; the scores take the codes as they are."
+    ),
+    "names_differ": _names_differ,
+    "paired_by_name": lambda f: (
+        f"The layers share no code, so classes are paired by name: {series(f'reference {a} = map {b}' for a, b in f.pairs)}."
+    ),
+    "overlap": lambda f: (
+        f"{percent(f.share)} of {named(f.subject)} overlaps features of {all_named(f.others)} and is left out."
+    ),
+    "footprints_in_a_corner": lambda f: (
+        f"The footprints' bounding box covers only {percent(f.share)} of the assessed ground, and all the rest "
+        "counts as background. If only a part was digitized, give that part as AREA."
+    ),
+    "missing_crs": lambda f: (
+        f"{quoted(f.layer)} has no CRS that places it on Earth; its coordinates are taken as they stand."
+    ),
+    "no_features_to_return": lambda f: "OUTPUT_SAMPLES is not written, because the reference is a raster.",
+}
