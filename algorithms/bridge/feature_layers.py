@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from qgis.core import QgsGeometry, QgsProcessingUtils, QgsWkbTypes
+from qgis.core import QgsFields, QgsGeometry, QgsProcessingUtils, QgsWkbTypes
 
 from ..geodata.feature_status import FeatureResults
 from ..geodata.vector import Features
@@ -15,13 +15,14 @@ from ..metrics.matrix import MapClass
 from ..report import colors
 from . import styles
 from .assessment_outputs import Columns
+from .cells import make_fields
 from .outputs import Layer, Style
 from .parameters import tr
 from .sources import VectorSource
 
 
 def annotated(title: str, source: VectorSource, features: Features, columns: Columns, style: Style) -> Layer:
-    """The features in order, with new columns first. An old field of the same name gets a suffix."""
+    """The features in order, with new columns last. An old field of the same name gets a suffix."""
     table = Layer.table(title, columns)
     # A Shapefile's layer claims single parts, but may hold several.
     single = QgsWkbTypes.flatType(source.wkb_type) == QgsWkbTypes.Type.Point
@@ -33,9 +34,13 @@ def annotated(title: str, source: VectorSource, features: Features, columns: Col
             geometry = feature.geometry()
             if not single:
                 geometry.convertToMultiType()
-            yield [*results[feature.id()][0], *feature.attributes()], geometry
+            yield [*feature.attributes(), *results[feature.id()][0]], geometry
 
-    fields = QgsProcessingUtils.combineFields(table.fields, source.fields)
+    # A GeoPackage takes a field called "fid" for its key, which suits only a GeoPackage's own.
+    reserved = make_fields(dict.fromkeys([*columns, *([] if source.storage == "GPKG" else ["fid"])], int))
+    fields = QgsFields()
+    for field in [*list(QgsProcessingUtils.combineFields(reserved, source.fields))[len(reserved) :], *table.fields]:
+        fields.append(field)
     return replace(table, fields=fields, rows=rows(), wkb_type=wkb_type, crs=source.qgis_crs, style=style)
 
 

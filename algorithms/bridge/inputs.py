@@ -31,7 +31,9 @@ from .sources import VectorSource, raster_source, uri_parts
 class Inputs:
     """`inputs["NAME"]` is a number, text, switch, field name, source or list of sources; None if not given."""
 
-    def __init__(self, algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext):
+    def __init__(
+        self, algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> None:
         self.algorithm, self.parameters, self.context = algorithm, parameters, context
         self.layer_parts: list[dict[str, Any]] = []  # of every input layer's source
         self.arguments: list[Argument] = []

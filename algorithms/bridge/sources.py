@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
+    QgsDatumTransform,
     QgsFeatureIterator,
     QgsFeatureRequest,
     QgsFields,
     QgsMapLayer,
+    QgsPointXY,
     QgsProcessingFeatureSource,
     QgsProviderRegistry,
     QgsRasterLayer,
@@ -38,7 +41,16 @@ def crs_of(crs: QgsCoordinateReferenceSystem) -> Crs:
     if not crs.isValid():
         return Crs()
     name = crs.authid() or crs.description() or "custom CRS"
-    return Crs(crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL), name)
+    return Crs(crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL), name, partial(_offline, crs))
+
+
+def _offline(source: QgsCoordinateReferenceSystem, target: Crs, longitude: float, latitude: float) -> str | None:
+    """The best transformation for a place among those whose datum grids, if any, are on this computer."""
+    for operation in QgsDatumTransform.operations(source, QgsCoordinateReferenceSystem.fromWkt(target.wkt)):
+        is_local = all(Path(grid.fullName).is_file() for grid in operation.grids)
+        if is_local and operation.bounds.contains(QgsPointXY(longitude, latitude)) and operation.proj:
+            return str(operation.proj)
+    return None
 
 
 def uri_parts(layer: QgsMapLayer) -> dict[str, Any]:
@@ -91,22 +103,21 @@ class VectorSource:
         self.fields = source.fields()
         self.qgis_crs = layer.crs()
         self.wkb_type = source.wkbType()
-        self.is_as_saved = is_whole and not layer.isModified()
+        self.storage = layer.storageType()
         self._legends: dict[str, Legend] = {}
         parts = uri_parts(layer)
         self._path = parts.get("path", self.name)
         self._layer_key = parts.get("layerName", parts.get("layerId", 0))
         self._is_plain_file = (
             CAN_READ_IN_BULK
-            and self.is_as_saved
+            and is_whole
+            and not layer.isModified()
             and layer.providerType() == "ogr"
-            and layer.storageType() in _BULK_FORMATS
+            and self.storage in _BULK_FORMATS
             and not layer.subsetString()
             and set(parts) <= {"path", "layerName", "layerId"}
             and Path(self._path).is_file()
         )
-        # QGIS decodes a Shapefile's text by the encoding that the user chose, which GDAL does not know.
-        self._has_own_encoding = layer.storageType() == "ESRI Shapefile"
 
     def field(self, name: str, parameter: str, layer: QgsVectorLayer) -> str:
         """The field that a parameter names; QGIS itself accepts names that do not exist."""
@@ -145,7 +156,8 @@ class VectorSource:
         index = self.fields.indexOf(name)
         kind = self.fields[index].typeName()
         stored = self.fields.fieldOrigin(index) == QgsFields.FieldOrigin.OriginProvider
-        return stored and kind in _BULK_FIELD_TYPES and not (kind == "String" and self._has_own_encoding)
+        # QGIS decodes a Shapefile's text by the encoding that the user chose, which GDAL does not know.
+        return stored and kind in _BULK_FIELD_TYPES and (kind, self.storage) != ("String", "ESRI Shapefile")
 
     def _read_by_feature(self, fields: Sequence[str], check: Callable[[], None]) -> Records:
         ids: list[int] = []

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import struct
 import threading
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +22,8 @@ class Crs:
 
     wkt: str = ""
     name: str = "no CRS"
+    # Given another CRS, a longitude and a latitude: a PROJ pipeline to it that needs no download, if there is one.
+    offline_pipeline: Callable[[Crs, float, float], str | None] | None = field(default=None, compare=False)
 
     @cached_property
     def reference(self) -> Any:
@@ -37,6 +41,11 @@ class Crs:
     def is_geographic(self) -> bool:
         return bool(self.wkt and self.reference.IsGeographic())
 
+    @cached_property
+    def geographic(self) -> Crs:
+        """Longitude and latitude on this CRS's own datum."""
+        return Crs(self.reference.CloneGeogCS().ExportToWkt(), f"the longitude and latitude of {self.name}")
+
     def differs_from(self, other: Crs) -> bool:
         """Whether coordinates must be transformed. Without a CRS on both sides they stand as they are."""
         if self.wkt == other.wkt or not (self.is_on_earth and other.is_on_earth):
@@ -50,30 +59,52 @@ class Reprojection:
     def __init__(self, source: Crs, target: Crs) -> None:
         self._doing = f"transform from {source.name} to {target.name}"
         self._transform = required(self._doing, osr.CreateCoordinateTransformation, source.reference, target.reference)
+        self._source, self._target = source, target
+        self._may_download = getattr(osr, "GetPROJEnableNetwork", bool)()
         self._lock = threading.Lock()
 
     def __call__(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         points = np.stack([x.ravel(), y.ravel()], axis=1).astype("<f8")
         with self._lock:
-            moved = self._as_one_line(points) if len(points) else points
+            if self._may_download:  # one point first, since each failed download takes time
+                self._transformed(points[len(points) // 2 :][:1])
+            moved = self._transformed(points)
         return moved[:, 0].reshape(x.shape), moved[:, 1].reshape(x.shape)
+
+    def _transformed(self, points: np.ndarray) -> np.ndarray:
+        moved = self._as_one_line(points) if len(points) else points
+        if self._may_download and len(lost := points[np.isnan(moved[:, 0])]) and self._go_offline(lost[len(lost) // 2]):
+            return self._as_one_line(points)
+        return moved
 
     def _as_one_line(self, points: np.ndarray) -> np.ndarray:
         """Passing points as one line's WKB is several times faster than as a list."""
         line = ogr.CreateGeometryFromWkb(struct.pack("<BII", 1, ogr.wkbLineString, len(points)) + points.tobytes())
-        try:
+        with suppress(GdalError):  # one point without an image fails the whole line
             if not checked(self._doing, line.Transform, self._transform) and line.GetPointCount() == len(points):
                 return np.frombuffer(line.ExportToWkb(ogr.wkbNDR), "<f8", offset=9).reshape(-1, 2)
-        except GdalError:
-            pass  # one point without an image fails the whole line
-        return self._one_by_one(points)
+        return self._as_list(points)
 
-    def _one_by_one(self, points: np.ndarray) -> np.ndarray:
+    def _as_list(self, points: np.ndarray) -> np.ndarray:
         moved: list[Any] = []
         try:
             checked(self._doing, lambda: moved.extend(self._transform.TransformPoints(points.tolist())))
         except GdalError:
-            if not moved and len(points) > 1:
-                return np.concatenate([self._one_by_one(half) for half in np.array_split(points, 2)])
+            if not moved and len(points) > 1:  # with GDAL's exceptions on, a failure returns nothing
+                return np.concatenate([self._as_list(half) for half in np.array_split(points, 2)])
         result = np.array(moved)[:, :2] if moved else np.full_like(points, np.nan)
         return np.where(np.isfinite(result), result, np.nan)
+
+    def _go_offline(self, point: np.ndarray) -> bool:
+        """PROJ may be set to download datum grids, as conda's is. If that fails, do as an offline PROJ does."""
+        source = self._source
+        if source.offline_pipeline is None:
+            return False
+        (longitude,), (latitude,) = Reprojection(Crs(source.wkt), source.geographic)(point[:1], point[1:])
+        pipeline = source.offline_pipeline(self._target, longitude, latitude) if np.isfinite(longitude) else None
+        if pipeline is not None:
+            options = osr.CoordinateTransformationOptions()
+            options.SetOperation(pipeline)
+            self._transform = required(self._doing, osr.CreateCoordinateTransformation, None, None, options)
+            self._may_download = False
+        return pipeline is not None

@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 WINDOW_PIXELS = 2**20
 # Each thread holds a window's arrays, so this bounds memory.
 MAX_THREADS = 4
+PROGRESS_INTERVAL = 0.05  # seconds
 
 
 class Scanner:
@@ -43,7 +44,7 @@ class Scanner:
 
     def check(self) -> None:
         """Raise if the user has cancelled. Long steps outside a scan call this now and then."""
-        if time.monotonic() - self._reported > 0.05:
+        if time.monotonic() - self._reported >= PROGRESS_INTERVAL:
             self._on_progress(self._percent)
             self._reported = time.monotonic()
         if self._is_cancelled():

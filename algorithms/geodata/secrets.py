@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 
-_KEYS = r"user(?:name|[ _]?id)?|uid|pwd|authcfg|[\w.:-]*(?:passw(?:or)?d|passwd|secret|token|api[_-]?key|userpwd|cookie|authorization)[\w-]*"
+_KEYS = (
+    r"user(?:name|[ _]?id)?|uid|pwd|authcfg|(?:http-header:|header\.|credential:)[\w-]+"
+    r"|[\w.:-]*(?:passw(?:or)?d|secret|token|api[_-]?key|userpwd|cookie|authorization)[\w-]*"
+)
 _PATTERNS = (
     (re.compile(r"(?i)(://|%3A%2F%2F)[^/\s]*?(?:@|%40)(?=[^/\s@]*(?:[/\s]|$))"), r"\1"),
     # Signed addresses keep their secret under many names, so the whole query goes.

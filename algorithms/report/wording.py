@@ -86,11 +86,13 @@ _SENTENCES: dict[str, Callable[[SimpleNamespace], str]] = {
     "renumbering": lambda f: (
         "The codes look mismatched: most errors would vanish if "
         f"{series(f'reference {a.code} and map {b.code}' for a, b in f.pairs)} were one class"
-        f"{' each' if len(f.pairs) > 1 else ''}. If so, match them with CLASS_TABLE; the scores take the codes as they are."
+        f"{' each' if len(f.pairs) > 1 else ''}. If so, match them with CLASS_TABLE; "
+        "the scores take the codes as they are."
     ),
     "names_differ": _names_differ,
     "paired_by_name": lambda f: (
-        f"The layers share no code, so classes are paired by name: {series(f'reference {a} = map {b}' for a, b in f.pairs)}."
+        "The layers share no code, so classes are paired by name: "
+        f"{series(f'reference {a} = map {b}' for a, b in f.pairs)}."
     ),
     "overlap": lambda f: (
         f"{percent(f.share)} of {named(f.subject)} overlaps features of {all_named(f.others)} and is left out."
