@@ -7,8 +7,9 @@ from qgis.PyQt.QtGui import QIcon
 
 from .algorithms.assess import Assess
 from .algorithms.bridge.algorithm import icon_path
+from .algorithms.tune_threshold import TuneThreshold
 
-ALGORITHMS = (Assess,)
+ALGORITHMS = (Assess, TuneThreshold)
 
 
 class Provider(QgsProcessingProvider):

@@ -46,7 +46,14 @@ class Job:
     def ground(self, *maps: RasterSource) -> Ground:
         """These maps with the reference and the area, aligned."""
         has_background = bool((self.inputs["BACKGROUND"] or "").strip())
-        return Ground(maps, self.reference(), self.features("AREA"), self.scanner, has_background=has_background)
+        return Ground(
+            maps,
+            self.reference(),
+            self.features("AREA"),
+            self.scanner,
+            has_background=has_background,
+            allow_apart=bool(self.inputs["ALLOW_NO_OVERLAP"]),
+        )
 
     def conclude(
         self,

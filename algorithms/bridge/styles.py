@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
+    QgsPalettedRasterRenderer,
+    QgsRasterLayer,
     QgsRendererCategory,
     QgsSymbol,
     QgsVectorLayer,
@@ -30,3 +32,15 @@ def _symbol(layer: QgsVectorLayer, color: str, opacity: float) -> QgsSymbol:
     symbol.setColor(QColor(color))
     symbol.setOpacity(opacity)
     return symbol
+
+
+def palette(legend: Mapping[int, tuple[str, str]]) -> Style:
+    """A raster's codes with their labels and colours."""
+
+    def apply(layer: QgsRasterLayer) -> None:
+        classes = [
+            QgsPalettedRasterRenderer.Class(code, QColor(color), label) for code, (label, color) in legend.items()
+        ]
+        layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))
+
+    return apply

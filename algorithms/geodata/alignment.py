@@ -13,7 +13,7 @@ import numpy as np
 
 from ..metrics.errors import GeoF1Error
 from .crs import Reprojection
-from .grid import EDGE, Grid, Window
+from .grid import EDGE, Box, Grid, Window
 from .raster import OUTSIDE, Pixels, Raster
 
 MAX_ERROR = 0.001  # in pixels of the finer grid
@@ -47,6 +47,13 @@ class AlignedRaster:
             return min(math.ceil(width / self.scale * 1.5), self.grid.width), max(int(height / self.scale), 1)
         return (width, height) if abs(self.scale - 1) < 1e-6 else (1, 1)
 
+    def reach(self) -> Box:
+        """The raster's bounds in the grid's pixels; NaN if they cannot be told."""
+        own = self.raster.grid
+        x, y = own.to_world(*own.probes())
+        columns, rows = self.grid.to_pixel(*(Reprojection(own.crs, self.grid.crs)(x, y) if self._reproject else (x, y)))
+        return columns.min(), rows.min(), columns.max(), rows.max()
+
     def read(self, window: Window) -> Pixels | None:
         """The window's pixels; None if all of it lies outside the raster."""
         if self._axes:
@@ -59,6 +66,8 @@ class AlignedRaster:
         if not (len(across) and len(down)):
             return None
         source = Window.around(columns[across], rows[down])
+        if source.size > _MAX_READ >= len(columns) * len(rows):
+            return sample_pixels(self.raster, *np.meshgrid(columns, rows))
         pixels = self.raster.read(source)
         values, gaps = pixels.values, pixels.gaps
         for axis, picks in enumerate((rows[down] - source.y, columns[across] - source.x)):
@@ -94,7 +103,7 @@ class AlignedRaster:
         places = np.concatenate(list(_interpolate(nodes, step)), axis=1)
         rows, columns = np.nonzero(rough.repeat(step, 0).repeat(step, 1))
         places[:, rows, columns] = self._locate(columns + x, rows + y)
-        return self._sample(*np.floor(places[(slice(None), *window.within(cover))]))
+        return sample_pixels(self.raster, *np.floor(places[(slice(None), *window.within(cover))]))
 
     def _gather(self, nodes: np.ndarray, source: Window, cover: Window) -> Pixels:
         """The usual case: the window's source is one modest rectangle."""
@@ -112,27 +121,6 @@ class AlignedRaster:
             for layer, result in zip(layers, results):
                 layer.take(rows, out=result[top : top + self._step], mode="clip")
         return Pixels(*results)
-
-    def _sample(self, columns: np.ndarray, rows: np.ndarray) -> Pixels:
-        """Read pixels that may lie far apart, such as on both sides of the date line."""
-        own = self.raster.grid
-        values, gaps = np.zeros(columns.shape, self.raster.dtype), np.full(columns.shape, OUTSIDE, np.uint8)
-        groups = [np.flatnonzero(_in_range(columns, own.width) & _in_range(rows, own.height))]
-        while groups:
-            group = groups.pop()
-            if not len(group):
-                continue
-            x, y = columns.take(group).astype(np.int64), rows.take(group).astype(np.int64)
-            source = Window.around(x, y)
-            if source.size > _MAX_READ:
-                wide = source.width > source.height
-                first = x < source.x + source.width // 2 if wide else y < source.y + source.height // 2
-                groups += [group[first], group[~first]]
-                continue
-            pixels, positions = self.raster.read(source), source.position(x, y)
-            values.put(group, pixels.values.take(positions))
-            gaps.put(group, 0 if pixels.gaps is None else pixels.gaps.take(positions))
-        return Pixels(values, gaps)
 
     def _locate(self, columns: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where the centres of the grid's pixels lie in the raster's, exactly."""
@@ -168,6 +156,28 @@ class AlignedRaster:
             if np.mean([_rough_squares(padded[:, i], self._tolerance) for i in range(len(rows))]) < 0.05:
                 return step
         return 2
+
+
+def sample_pixels(raster: Raster, columns: np.ndarray, rows: np.ndarray) -> Pixels:
+    """Read pixels that may lie far apart, such as on both sides of the date line."""
+    own = raster.grid
+    values, gaps = np.zeros(columns.shape, raster.dtype), np.full(columns.shape, OUTSIDE, np.uint8)
+    groups = [np.flatnonzero(_in_range(columns, own.width) & _in_range(rows, own.height))]
+    while groups:
+        group = groups.pop()
+        if not len(group):
+            continue
+        x, y = columns.take(group).astype(np.int64), rows.take(group).astype(np.int64)
+        source = Window.around(x, y)
+        if source.size > _MAX_READ:
+            wide = source.width > source.height
+            first = x < source.x + source.width // 2 if wide else y < source.y + source.height // 2
+            groups += [group[first], group[~first]]
+            continue
+        pixels, positions = raster.read(source), source.position(x, y)
+        values.put(group, pixels.values.take(positions))
+        gaps.put(group, 0 if pixels.gaps is None else pixels.gaps.take(positions))
+    return Pixels(values, gaps)
 
 
 def _in_range(indices: np.ndarray, size: int) -> np.ndarray:

@@ -9,10 +9,7 @@ import numpy as np
 
 from ..metrics.errors import GeoF1Error
 from ..metrics.values import MAX_CLASSES, Gap, Value
-from .raster import MASKED, OUTSIDE, Raster, bits
-
-# Beyond this a float is a fill value such as -3.4e38, whether or not the file declares it.
-FILL_VALUE = 1e30
+from .raster import FILL_VALUE, MASKED, OUTSIDE, Raster, bits
 
 
 class Codebook:
@@ -43,8 +40,7 @@ class RasterCodebook(Codebook):
         self._raster = raster
         singles = [low for low, high in raster.nodata_ranges if low == high]
         declared = [] if raster.nodata is None else [np.asarray(raster.scaled(raster.nodata)).item()]
-        self._blank = {*singles, *declared}
-        self.nodata = frozenset(int(v) for v in self._blank if abs(v) < FILL_VALUE and v == int(v))
+        self.nodata = frozenset(int(v) for v in (*singles, *declared) if abs(v) < FILL_VALUE and v == int(v))
         # A hash table: for each 16-bit slot, the bits of the value that took it, and that value's index.
         self._slots = np.full(2**16, -1, np.int32)
         self._owners = np.zeros(2**16, f"u{raster.dtype.itemsize}")
@@ -71,13 +67,9 @@ class RasterCodebook(Codebook):
 
     def never_classes(self, raw: np.ndarray) -> np.ndarray:
         """Which stored values are never classes: NaN, fill values, and no-data that is no whole number."""
-        shown = self._raster.scaled(raw)
-        blank = ~(np.abs(shown.astype(float)) < FILL_VALUE)
-        for value in self._blank - self.nodata:
-            blank |= shown == value
-        for low, high in self._raster.nodata_ranges:
-            blank |= (low != high) & (low <= shown) & (shown <= high)
-        return blank
+        # No-data that is a whole number keeps its value, since a rule may yet make it a class.
+        kept = np.isin(self._raster.scaled(raw), list(self.nodata))
+        return (self._raster.is_nodata(raw) & ~kept) | np.isinf(raw)
 
     def _learn(self, patterns: np.ndarray) -> np.ndarray:
         raw = patterns.view(self._raster.dtype)

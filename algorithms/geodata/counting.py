@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from ..metrics.crosstab import CrossTable, cross_tabulate
+from ..metrics.ledger import NothingCountedError
 from ..metrics.reading import ClassRules
 from ..metrics.tally import Tally, TallySum
 from .ground import Ground
@@ -50,4 +51,6 @@ def count(ground: Ground, rules: ClassRules, observers: Sequence[Observer] = ())
     unread = ground.scan(lambda runs: [observer.see(runs) for observer in everyone], merge)
     layers, total = ground.layer_values(unread), pairs.total()
     table = cross_tabulate(total, layers[0], layers[-1], rules, unread)
+    if not table.matrix.total and not ground.allow_apart:
+        raise NothingCountedError(table.ledger)
     return replace(table, findings=(*table.findings, *ground.findings(int(total.counts.sum()))))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..metrics.errors import GeoF1Error
 from .crs import Crs
 
 Box = tuple[float, float, float, float]  # x min, y min, x max, y max
@@ -123,8 +124,18 @@ def boxes_meet(first: Any, second: Any) -> Any:
     return (first[0] <= second[2]) & (second[0] <= first[2]) & (first[1] <= second[3]) & (second[1] <= first[3])
 
 
-def describe_extent(box: Box, crs: Crs) -> str:
-    return f"x {box[0]:.10g} to {box[2]:.10g}, y {box[1]:.10g} to {box[3]:.10g} ({crs.name})"
+class ApartError(GeoF1Error):
+    """Two layers, each given as its name, extent and CRS, share no ground."""
+
+    def __init__(self, first: tuple[str, Box, Crs], second: tuple[str, Box, Crs]) -> None:
+        extents = (
+            f"x {x0:.10g} to {x1:.10g}, y {y0:.10g} to {y1:.10g} ({crs.name})"
+            for _, (x0, y0, x1, y1), crs in (first, second)
+        )
+        super().__init__(
+            f"The extents of “{first[0]}” and “{second[0]}” do not overlap: {' against '.join(extents)}. "
+            "Check that each layer has the right CRS."
+        )
 
 
 def window_shape(blocks: Sequence[tuple[int, int]], width: int, pixels: int) -> tuple[int, int]:
@@ -135,9 +146,8 @@ def window_shape(blocks: Sequence[tuple[int, int]], width: int, pixels: int) -> 
     block_width, block_height = (max(sizes) for sizes in zip(*blocks))
     block_width = min(block_width, width)
     if block_width * block_height > 8 * pixels:
-        if block_width > 8 * pixels or max(w * h for w, h in blocks) > 8 * pixels < 2**18:
-            side = max(math.isqrt(pixels), 1)
-            return side, side
+        if block_width > 8 * pixels:
+            return math.isqrt(pixels), math.isqrt(pixels)
         return block_width, 8 * pixels // block_width
     across = min(max(pixels // (block_width * block_height), 1) * block_width, width)
     return across, max(pixels // (across * block_height), 1) * block_height

@@ -13,8 +13,8 @@ from ..metrics.findings import Finding, note, warning
 from ..metrics.ledger import Ledger, Status
 from ..metrics.values import Gap, Kind, LayerValues
 from .alignment import AlignedRaster
-from .crs import Crs, Reprojection
-from .grid import Box, Window, boxes_meet, describe_extent, window_shape
+from .crs import Crs
+from .grid import ApartError, Box, Window, window_shape
 from .layers import (
     OutlineLayer,
     OutlinePatch,
@@ -57,8 +57,10 @@ class Ground:
         scanner: Scanner,
         *,
         has_background: bool = False,
+        allow_apart: bool = False,
     ) -> None:
         self.scanner = scanner
+        self.allow_apart = allow_apart
         first = RasterLayer(maps[0])
         self.grid = grid = first.raster.grid
         self.maps = [first, *(RasterLayer(source, grid) for source in maps[1:])]
@@ -71,7 +73,7 @@ class Ground:
             self.reference = vector_layer(Placed(reference, grid, scanner), grid, has_background=has_background)
             self._check_features(self.reference, has_background=has_background)
         if self.area and not self.area.meets_grid:
-            raise self.apart(self.area.features.name, self.area.extent, self.area.features.crs)
+            self._stop_apart(self.area.features.name, self.area.extent, self.area.features.crs)
 
     def windows(self, *others: AlignedRaster, multiple: int = 1) -> list[Window]:
         """Windows that suit the layers' blocks and keep memory bounded; their sides are a `multiple`."""
@@ -82,7 +84,9 @@ class Ground:
         pixels = max(int(self.scanner.window_pixels / load), 1)
         blocks = [raster.block for raster in rasters] if load < 8 else [(1, 1)]
         width, height = window_shape(blocks, self.grid.width, pixels)
-        return self.grid.window.split(-(-width // multiple) * multiple, -(-height // multiple) * multiple)
+        height = -(-height // multiple) * multiple
+        width = min(width, max(8 * pixels // height, 1))
+        return self.grid.window.split(-(-width // multiple) * multiple, height)
 
     def cut(self, window: Window, *, every: int = 0, maps: bool = True, reference: bool = True) -> Cut:
         """Read a window. Ground outside AREA or with no reference is left out, and the maps are not read there."""
@@ -148,35 +152,30 @@ class Ground:
             if width * height < assessed / 2:
                 yield warning("footprints_in_a_corner", share=width * height / assessed)
 
-    def apart(self, name: str, extent: Box, crs: Crs) -> GeoF1Error:
-        """The error for a layer that shares no ground with the map."""
-        return GeoF1Error(
-            f"The extents of “{self.maps[0].name}” and “{name}” do not overlap: "
-            f"{describe_extent(self.grid.bounds, self.grid.crs)} against {describe_extent(extent, crs)}. "
-            "Check that each layer has the right CRS."
-        )
+    def reach(self) -> Window:
+        """A window that holds, roughly, the ground that can be assessed."""
+        boxes = [(0.0, 0.0, self.grid.width - 1.0, self.grid.height - 1.0)]
+        boxes += [self.area.shapes.extent] if self.area else []
+        boxes += [layer.aligned.reach() for layer in (*self.maps[1:], self.reference) if isinstance(layer, RasterLayer)]
+        if isinstance(self.reference, VectorLayer) and not self.reference.complete:
+            boxes.append(self.reference.placed.shapes.extent)
+        bounds = np.array(boxes)
+        low, high = np.nanmax(bounds[:, :2], axis=0), np.nanmin(bounds[:, 2:], axis=0)
+        return Window.around(*np.stack([low, high], axis=1)) if (low <= high).all() else self.grid.window
+
+    def _stop_apart(self, name: str, extent: Box, crs: Crs) -> None:
+        if not self.allow_apart:
+            raise ApartError((self.maps[0].name, self.grid.bounds, self.grid.crs), (name, extent, crs))
 
     def _check_features(self, layer: VectorLayer, *, has_background: bool) -> None:
-        placed = layer.placed
-        complete = isinstance(layer, OutlineLayer) and layer.complete
-        if not placed.has_geometry.any():
-            if not (complete and (has_background or self.area)):
-                raise GeoF1Error(
-                    f"“{layer.name}” has no features with a geometry; check its filter or selection. If that is "
-                    "right, and all ground is background, give BACKGROUND."
-                )
-        elif not placed.meets_grid and not (complete and self._area_reaches(layer)):
-            raise self.apart(layer.name, layer.extent, layer.crs)
-
-    def _area_reaches(self, layer: VectorLayer) -> bool:
-        """An AREA that takes in both the map and the features says that the ground between was surveyed."""
-        if not self.area:
-            return False
-        x0, y0, x1, y1 = self.area.extent
-        x, y = (axis.ravel() for axis in np.meshgrid(np.linspace(x0, x1, 9), np.linspace(y0, y1, 9)))
-        if self.area.features.crs.differs_from(layer.crs):
-            x, y = Reprojection(self.area.features.crs, layer.crs)(x, y)
-        return bool(boxes_meet((x.min(), y.min(), x.max(), y.max()), layer.extent))
+        if layer.placed.has_geometry.any():
+            if not layer.placed.meets_grid:
+                self._stop_apart(layer.name, layer.extent, layer.crs)
+        elif not (has_background or self.allow_apart):
+            raise GeoF1Error(
+                f"“{layer.name}” has no features with a geometry; check its filter or selection. If that is "
+                "right, and all ground is background, give BACKGROUND."
+            )
 
     def _runs(
         self,
@@ -210,9 +209,9 @@ class Ground:
     def _unread(self, inside: int, seen: int) -> Ledger:
         layer = self.reference
         if self.area and not inside:
-            raise self.apart(self.area.features.name, self.area.extent, self.area.features.crs)
+            self._stop_apart(self.area.features.name, self.area.extent, self.area.features.crs)
         if isinstance(layer, RasterLayer) and not seen and not self.area:
-            raise self.apart(layer.name, layer.extent, layer.crs)
+            self._stop_apart(layer.name, layer.extent, layer.crs)
         if isinstance(layer, PointLayer):
             placed, on_grid = layer.placed, len(layer.row)
             entries = {

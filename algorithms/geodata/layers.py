@@ -55,6 +55,8 @@ class RasterLayer:
                 self._survey(found, most, scanner)
             return found
 
+        if self.raster.is_thresholded:
+            return LayerValues(self.name, role, Kind.THRESHOLDED, codebook.values, codebook.nodata)
         return LayerValues(
             self.name, role, Kind.RASTER, codebook.values, codebook.nodata, self.raster.legend, elsewhere
         )
@@ -94,6 +96,7 @@ class VectorLayer:
     """What outlines and points have in common."""
 
     absent = Status.NO_LABEL
+    complete = False
 
     def __init__(self, placed: Placed) -> None:
         self.placed = placed

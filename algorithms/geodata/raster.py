@@ -18,6 +18,10 @@ from .secrets import without_secrets
 
 # Why a pixel has no value, in `Pixels.gaps`; 0 is no gap.
 OUTSIDE, MASKED = 1, 2
+# Beyond this a float is a fill value such as -3.4e38, whether or not the file declares it.
+FILL_VALUE = 1e30
+# Marks the masks that `tunethreshold` writes.
+THRESHOLDED = "GEOF1_THRESHOLD"
 # These formats read the missing end of a file as zeros.
 _ZERO_FILLING = ("ENVI", "EHdr", "ERS", "RRASTER", "PAux", "GenBin")
 
@@ -69,6 +73,7 @@ class Raster:
         self.offset: float = band.GetOffset() or 0
         self.nodata = None if number in source.declined_nodata else _as_stored(band.GetNoDataValue(), self.dtype)
         self.nodata_ranges = source.nodata_ranges.get(number, ())
+        self.is_thresholded = dataset.GetMetadataItem(THRESHOLDED) is not None
         self.legend = _merge_legends(source.legend, _stored_legend(band))
         self._check_length(dataset)
 
@@ -92,6 +97,21 @@ class Raster:
             masks[-1].FlushCache()
         gaps = np.logical_or.reduce(hidden).view(np.uint8) * np.uint8(MASKED) if hidden else None
         return Pixels(values.view(self.dtype), gaps)
+
+    def is_nodata(self, raw: np.ndarray) -> np.ndarray:
+        """Which stored values are declared no-data, NaN or a fill value."""
+        blank = np.zeros(raw.shape, bool) if self.nodata is None else raw == self.nodata
+        if raw.dtype.kind == "f" and not (usual := np.abs(raw) < FILL_VALUE).all():
+            blank |= ~usual & ~np.isinf(raw)
+        for low, high in self.nodata_ranges:
+            shown = self.scaled(raw)
+            blank |= (low <= shown) & (shown <= high)
+        return blank
+
+    def blanks(self, pixels: Pixels) -> np.ndarray:
+        """Which pixels have no value, for a raster of measurements rather than classes."""
+        blank = self.is_nodata(pixels.values)
+        return blank if pixels.gaps is None else blank | (pixels.gaps > 0)
 
     def scaled(self, raw: Any) -> Any:
         """Stored values as QGIS shows them."""

@@ -29,6 +29,16 @@ class Runs:
     spans: Spans | None = None  # of a polygon or line reference
     points: np.ndarray | None = None  # of a point reference: the point that each run is
 
+    def by_row(self, values: np.ndarray) -> np.ndarray:
+        """For each run, the value that belongs to its row of the window."""
+        firsts = np.searchsorted(self.starts, np.arange(self.window.height + 1) * self.window.width)
+        return values.repeat(np.diff(firsts))
+
+    def lookup(self, by_row: np.ndarray, by_column: np.ndarray) -> np.ndarray:
+        """For each run, the sum of a value for its row and one for its first column."""
+        columns = self.starts - self.by_row(np.arange(self.window.height) * self.window.width)
+        return self.by_row(by_row) + by_column.take(columns)
+
     def pieces(self, spans: Spans) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Cut the runs by spans inside this window: the span, the run and the length of each piece."""
         begins, ends = spans.positions(self.window)

@@ -24,7 +24,7 @@ DIFFERENT_GROUND = 0.1  # share of the ground that only one layer covers
 def check_nodata(reading: Reading, pairs: Tally) -> Iterator[Finding]:
     """Stop where one raster's no-data value is data in the other; warn where 0 may be background in both."""
     sides = reading.map_side, reading.reference_side
-    if reading.reference_side.layer.kind is not Kind.RASTER or all(side.as_mask for side in sides):
+    if any(side.layer.kind is not Kind.RASTER for side in sides) or all(side.as_mask for side in sides):
         return
     for holder, declarer in (sides, sides[::-1]):
         for value in sorted(declarer.layer.nodata.intersection(holder.layer.labels)):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .cross_checks import check_codes, check_nodata, check_overlaps
 from .findings import Finding
-from .ledger import Ledger, NothingCountedError, Status
+from .ledger import Ledger, Status
 from .matrix import ConfusionMatrix
 from .reading import ClassRules, Reading, read_classes
 from .tally import Tally
@@ -40,13 +39,11 @@ def cross_tabulate(
     if reference.kind is Kind.LABELLED:
         classes = {entry.code: entry for entry in reading.classes}
         findings += check_overlaps(reading.reference_side, reference_ids, pairs.counts, classes)
-    ledger = _add(unread, reading.statuses(reference_ids, map_ids), pairs.counts)
+    ledger = unread.plus(reading.statuses(reference_ids, map_ids), pairs.counts)
     full_reading, reading = reading, _without_empty_classes(reading, pairs)
     unlabelled = ledger[Status.NO_LABEL] or ledger[Status.REFERENCE_NODATA] or ledger.unit == "points"
     partial = bool(unlabelled) and reference.kind is not Kind.FOOTPRINTS
     matrix = replace(matrix_of(reading, pairs, count_unmapped=rules.count_unmapped), partial=partial)
-    if not matrix.total:
-        raise NothingCountedError(ledger)
     mismatches = check_codes(reading, matrix, has_table=bool(rules.table))
     return CrossTable(reading, full_reading, matrix, ledger, (*mismatches, *findings, *reading.findings))
 
@@ -57,12 +54,6 @@ def matrix_of(reading: Reading, pairs: Tally, *, count_unmapped: bool) -> Confus
     keep = reference >= 0
     matrix = ConfusionMatrix.from_cells(reading.classes, reference[keep], mapped[keep], pairs.counts[keep])
     return matrix.with_misses(count_unmapped)
-
-
-def _add(ledger: Ledger, statuses: np.ndarray, counts: np.ndarray) -> Ledger:
-    entries: Mapping[Status, int] = ledger.entries
-    known = np.array(list(entries), np.int64), np.array(list(entries.values()), np.int64)
-    return Ledger.of(ledger.unit, np.append(statuses, known[0]), np.append(counts, known[1]))
 
 
 def _without_empty_classes(reading: Reading, pairs: Tally) -> Reading:

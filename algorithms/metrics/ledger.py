@@ -66,6 +66,10 @@ class Ledger:
         totals = {status: int(weights[statuses == status].sum()) for status in Status}
         return cls(unit, {status: total for status, total in totals.items() if total})
 
+    def plus(self, statuses: np.ndarray, counts: np.ndarray) -> Ledger:
+        known = np.array(list(self.entries.items()), np.int64).reshape(-1, 2)
+        return Ledger.of(self.unit, np.append(statuses, known[:, 0]), np.append(counts, known[:, 1]))
+
     @property
     def total(self) -> int:
         return sum(self.entries.values())

@@ -47,12 +47,13 @@ class Side:
         self.as_mask = False
 
     def code(self, label: Label) -> int | None:
-        return self.vocabulary.code(self.layer.role, label)
+        return int(label) if self.layer.kind.is_binary else self.vocabulary.code(self.layer.role, label)
 
     def is_ignored(self, label: Label) -> bool:
         """IGNORE names classes; a value that the table recodes is ignored only if no class has that code."""
-        code = self.code(label)
-        if code in self.ignored:
+        if self.layer.kind.is_binary:
+            return False
+        if self.code(label) in self.ignored:
             return True
         return label_key(label) in self.ignored and (isinstance(label, str) or label not in self._listed)
 
@@ -71,7 +72,7 @@ class Side:
     @cached_property
     def looks_like_mask(self) -> bool:
         """Whether the counted ground and the legend allow this layer to be a mask."""
-        if self.layer.kind is Kind.FOOTPRINTS:
+        if self.layer.kind.is_binary:
             return True
         named = self._listed - self.ignored - {self.background}
         return self._is_binary(self._with_background(self.codes)) and named <= {0, 1, 255, self.positive}
@@ -91,10 +92,10 @@ class Side:
         if isinstance(value, frozenset):
             return self._overlap(value)
         plain = self.plain_meaning(value)
-        code = self._mask_meaning(value, plain) if self.as_mask else plain
+        code = self._mask_meaning(value, plain) if self.as_mask and not self.layer.kind.is_binary else plain
         if isinstance(code, Status) or self.positive is None:
             return code
-        if self.layer.kind is Kind.FOOTPRINTS or (self.as_mask and self.positive != 0):
+        if self.layer.kind.is_binary or (self.as_mask and self.positive != 0):
             return self.positive if code else rest_code(self.positive)
         return code if code == self.positive else rest_code(self.positive)
 
@@ -109,8 +110,6 @@ class Side:
         if value is Gap.OUTSIDE:
             return Status.OUTSIDE_MAP if self.layer.role == "map" else Status.OUTSIDE_REFERENCE
         blank = Status.MAP_NODATA if self.layer.role == "map" else Status.REFERENCE_NODATA
-        if self.layer.kind is Kind.FOOTPRINTS:
-            return 1
         if isinstance(value, Gap) or self.is_ignored(value):
             return blank
         code = self.code(value)
@@ -172,8 +171,8 @@ def rest_code(positive: int) -> int:
     return int(positive == 0)
 
 
-def make_sides(layers: Sequence[LayerValues], rules: ClassRules) -> list[Side]:
-    """Resolve the names in the rules against the layers: the map first, the reference last."""
+def bare_sides(layers: Sequence[LayerValues], rules: ClassRules) -> list[Side]:
+    """The layers under the class table and IGNORE, which need no counts."""
     vocabulary = Vocabulary(layers, rules.table)
     texts = {label_key(label) for layer in layers for label in layer.labels if isinstance(label, str)}
     ignored = {
@@ -181,10 +180,15 @@ def make_sides(layers: Sequence[LayerValues], rules: ClassRules) -> list[Side]:
         for label in rules.ignore
     }
     ignored |= {code for text in ignored & texts if (code := vocabulary.code_named(str(text))) is not None}
-    sides = [Side(layer, vocabulary, ignored) for layer in layers]
-    positive = rules.positive
-    if isinstance(positive, str) and label_key(positive) in texts and vocabulary.code_named(positive) is None:
-        _adopt_positive_label(sides, positive)
+    return [Side(layer, vocabulary, ignored) for layer in layers]
+
+
+def make_sides(layers: Sequence[LayerValues], rules: ClassRules) -> list[Side]:
+    """Resolve all the names in the rules against the layers: the map first, the reference last."""
+    sides = bare_sides(layers, rules)
+    vocabulary, ignored, positive = sides[0].vocabulary, sides[0].ignored, rules.positive
+    if isinstance(positive, str) and all(side.is_mask for side in bare_sides(layers, rules)[:-1]):
+        positive = _positive_in_reference(sides[-1], positive, rules)
     for side in sides:
         side.positive = None if positive is None else _resolve(positive, "POSITIVE_CLASS", vocabulary)
         side.background = None if rules.background is None else _resolve(rules.background, "BACKGROUND", vocabulary)
@@ -210,7 +214,7 @@ def read_classes(map_layer: LayerValues, reference_layer: LayerValues, rules: Cl
         )
     meanings = [[side.meaning(value) for value in side.layer.values] for side in sides]
     codes = {meaning for side in meanings for meaning in side if not isinstance(meaning, Status)}
-    classes = _describe(codes, mapped)
+    classes = describe_classes(codes, mapped)
     index = {entry.code: position for position, entry in enumerate(classes)}
     map_index, reference_index = (
         np.array([m if isinstance(m, Status) else index[m] for m in side], np.int64) for side in meanings
@@ -219,10 +223,17 @@ def read_classes(map_layer: LayerValues, reference_layer: LayerValues, rules: Cl
     return Reading(classes, map_index, reference_index, mapped, reference, tuple(findings))
 
 
+def read_alone(layer: LayerValues, rules: ClassRules) -> Side:
+    """Apply the rules to a layer that has no other layer of classes beside it."""
+    (side,) = make_sides([layer], rules)
+    side.as_mask = side.is_mask
+    return side
+
+
 def mask_findings(side: Side) -> Iterator[Finding]:
     """Say what reading a layer as a mask has changed."""
     layer = side.layer
-    if not side.as_mask or layer.kind is Kind.FOOTPRINTS:
+    if not side.as_mask or layer.kind.is_binary:
         return
     blanks = [value for value in (*layer.nodata, Gap.MASKED) if value in layer.values]
     if any(isinstance(side.plain_meaning(v), Status) != isinstance(side.meaning(v), Status) for v in blanks):
@@ -244,14 +255,18 @@ def _resolve(label: Label, parameter: str, vocabulary: Vocabulary) -> int:
     return code
 
 
-def _adopt_positive_label(sides: Sequence[Side], positive: str) -> None:
-    """Against an unnamed mask, the label chosen as POSITIVE_CLASS is class 1 and the others are the rest."""
-    *maps, reference = sides
-    if all(Side(side.layer, side.vocabulary, side.ignored).is_mask for side in maps):
-        for label in reference.layer.labels:
-            if isinstance(label, str) and reference.code(label) is None:
-                chosen = label_key(label) == label_key(positive)
+def _positive_in_reference(reference: Side, name: str, rules: ClassRules) -> Label:
+    """Against a mask, the reference says what POSITIVE_CLASS names: one of its codes, or one of its labels."""
+    code = Vocabulary([reference.layer], rules.table).code_named(name)
+    if code is not None:
+        return code
+    labels = [label for label in reference.layer.labels if isinstance(label, str)]
+    if label_key(name) in map(label_key, labels):
+        for label in labels:
+            chosen = label_key(label) == label_key(name)
+            if reference.code(label) is None:
                 reference.vocabulary.adopt("reference", label, int(chosen), name=label if chosen else None)
+    return name
 
 
 def _check_labels(side: Side) -> None:
@@ -276,7 +291,8 @@ def _pair_by_name(mapped: Side, reference: Side) -> Iterator[Finding]:
         yield note("paired_by_name", pairs=sorted(pairs.items()))
 
 
-def _describe(codes: set[int], side: Side) -> tuple[MapClass, ...]:
+def describe_classes(codes: set[int], side: Side) -> tuple[MapClass, ...]:
+    """Name and colour the classes of a result."""
     vocabulary = side.vocabulary
     if side.positive is None:
         classes = vocabulary.classes(sorted(codes))

@@ -17,10 +17,11 @@ class Tally:
     counts: np.ndarray
 
     @classmethod
-    def of(cls, columns: Sequence[np.ndarray], weights: np.ndarray) -> Tally:
-        """Sum positive weights by row. Integer weights give 64-bit counts."""
-        if not len(weights):
-            return cls(tuple(np.zeros(0, np.int64) for _ in columns), np.zeros(0, weights.dtype))
+    def of(cls, columns: Sequence[np.ndarray], weights: np.ndarray | None = None) -> Tally:
+        """Count rows, or sum their positive weights. Integer weights give 64-bit counts."""
+        dtype = np.float64 if weights is not None and weights.dtype.kind == "f" else np.int64
+        if not len(columns[0]):
+            return cls(tuple(np.zeros(0, np.int64) for _ in columns), np.zeros(0, dtype))
         lowest = int(columns[0].min())
         shape = (int(columns[0].max()) - lowest + 1, *(int(column.max()) + 1 for column in columns[1:]))
         keys = np.subtract(columns[0], lowest, dtype=np.int64)
@@ -36,7 +37,7 @@ class Tally:
             cells, inverse = np.unique(keys, return_inverse=True)
             sums = np.bincount(inverse, weights)
         first, *others = np.unravel_index(cells, shape)
-        return cls((first + lowest, *others), sums if weights.dtype.kind == "f" else sums.astype(np.int64))
+        return cls((first + lowest, *others), sums.astype(dtype, copy=False))
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -55,7 +56,7 @@ class TallySum:
     """Adds up tallies as they arrive, in memory proportional to the distinct rows."""
 
     def __init__(self, width: int) -> None:
-        self._parts = [Tally.of([np.zeros(0, np.int64)] * width, np.zeros(0, np.int64))]
+        self._parts = [Tally.of([np.zeros(0, np.int64)] * width)]
         self._pending = 0
 
     def add(self, part: Tally) -> None:

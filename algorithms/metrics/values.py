@@ -79,8 +79,14 @@ class Kind(Enum):
     """How a layer states its classes."""
 
     RASTER = auto()
+    THRESHOLDED = auto()  # a raster known to be 1 for the positive class and 0 for the rest
     LABELLED = auto()  # features with a class field
     FOOTPRINTS = auto()  # features without one: all else is background
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether the layer's 1 and 0 are no class codes, so that the class table and IGNORE pass it by."""
+        return self in (Kind.THRESHOLDED, Kind.FOOTPRINTS)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,10 @@ class Plot:
         points = zip(self.x(np.fromiter(xs, float)).tolist(), self.y(np.fromiter(ys, float)).tolist())
         return " ".join(dict.fromkeys(f"{x:g},{y:g}" for x, y in points if not math.isnan(x + y)))
 
+    def steps(self, edges: np.ndarray, heights: np.ndarray) -> str:
+        """The outline of a histogram."""
+        return self.line(edges.repeat(2), np.pad(heights.repeat(2), 1))
+
     def equal_f1(self, f1: float) -> str:
         """The line of one F1 in a plot of precision against recall."""
         recall = np.geomspace(f1 / (2 - f1), 1, 40)

@@ -104,5 +104,22 @@ _SENTENCES: dict[str, Callable[[SimpleNamespace], str]] = {
     "missing_crs": lambda f: (
         f"{quoted(f.layer)} has no CRS that places it on Earth; its coordinates are taken as they stand."
     ),
+    "unscored": lambda f: (
+        f"{percent(f.share)} of {named(f.subject)} lies where the scores are no-data, and "
+        + (
+            "counts as not mapped."
+            if f.missed
+            else "is left out. If that value is really a score, switch the layer's no-data off."
+        )
+    ),
+    "no_better_than_chance": lambda f: (
+        f"ROC AUC is {decimal(f.auc)}: the scores are no better than chance, or run the wrong way. "
+        "Check BAND and POSITIVE_CLASS."
+    ),
+    "everything_positive": lambda f: "The best threshold is the lowest score, which calls everything positive.",
+    "no_cross_validation": lambda f: (
+        "All positives lie in one spatial block, so F1 cannot be cross-validated, and the tuned F1 flatters."
+    ),
+    "few_positives": lambda f: f"With only {f.count} positives, the threshold and its F1 are uncertain.",
     "no_features_to_return": lambda f: "OUTPUT_SAMPLES is not written, because the reference is a raster.",
 }

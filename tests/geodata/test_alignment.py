@@ -141,4 +141,5 @@ def test_a_datum_grid_that_cannot_be_downloaded_does_not_stop_the_run(make):
         closed_port.bind(("127.0.0.1", 0))
         offline = {"PROJ_NETWORK": "ON", "PROJ_NETWORK_ENDPOINT": f"http://127.0.0.1:{closed_port.getsockname()[1]}"}
         done = qgis_process("run", "geof1:assess", INPUT=mapped, REFERENCE_RASTER=reference, env=os.environ | offline)
-    assert done.results["SAMPLE_COUNT"] == 2, done.stderr
+    assert not done.returncode, done.stderr
+    assert done.results["SAMPLE_COUNT"] == 2

@@ -59,7 +59,8 @@ def test_lines_take_the_pixels_that_they_cross(make, scan_with, seed):
         (polygon((0, 0), (8, 4), (8, 0), (0, 4)), 16),  # a bow tie
         (f"POLYGON Z (({X0} {Y0} 1, {X0 + 30} {Y0} 2, {X0 + 30} {Y0 - 20} 3, {X0} {Y0 - 20} 4, {X0} {Y0} 1))", 6),
         (
-            f"POLYGON ZM (({X0} {Y0} 1 5, {X0 + 30} {Y0} 2 5, {X0 + 30} {Y0 - 20} 3 5, {X0} {Y0 - 20} 4 5, {X0} {Y0} 1 5))",
+            f"POLYGON ZM (({X0} {Y0} 1 5, {X0 + 30} {Y0} 2 5, {X0 + 30} {Y0 - 20} 3 5, "
+            f"{X0} {Y0 - 20} 4 5, {X0} {Y0} 1 5))",
             6,
         ),
         (f"CURVEPOLYGON (CIRCULARSTRING ({coordinates((2, 4), (6, 4), (2, 4))}))", 12),
