@@ -6,10 +6,11 @@ from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .algorithms.assess import Assess
+from .algorithms.assess_objects import AssessObjects
 from .algorithms.bridge.algorithm import icon_path
 from .algorithms.tune_threshold import TuneThreshold
 
-ALGORITHMS = (Assess, TuneThreshold)
+ALGORITHMS = (Assess, TuneThreshold, AssessObjects)
 
 
 class Provider(QgsProcessingProvider):

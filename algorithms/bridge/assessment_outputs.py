@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 from ..metrics.assessment import Assessment
-from .outputs import Layer
-
-Columns = dict[str, tuple[type, Iterable[Any]]]
+from .outputs import Columns, Layer
 
 
 def class_table(title: str, assessment: Assessment, extra: Columns | None = None) -> Layer:

@@ -14,9 +14,8 @@ from ..metrics.ledger import Status
 from ..metrics.matrix import MapClass
 from ..report import colors
 from . import styles
-from .assessment_outputs import Columns
 from .cells import make_fields
-from .outputs import Layer, Style
+from .outputs import Columns, Layer, Style
 from .parameters import tr
 from .sources import VectorSource
 

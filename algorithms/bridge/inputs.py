@@ -46,13 +46,6 @@ class Inputs:
     def __getitem__(self, name: str) -> Any:
         return self._values.get(name)
 
-    def one_of(self, first: str, second: str) -> str:
-        """The name of the one of two alternative parameters that is given."""
-        if (self[first] is None) == (self[second] is None):
-            problem = "but neither is given" if self[first] is None else "not both"
-            raise GeoF1Error(f"Give either {first} or {second}, {problem}.")
-        return second if self[first] is None else first
-
     def class_rules(self) -> ClassRules:
         table = self["CLASS_TABLE"]
         ignore = (parse_label(word, where="IGNORE") for word in re.split("[,;،]", self["IGNORE"] or ""))

@@ -38,10 +38,16 @@ class Job:
         source = self.inputs[name]
         return source and source.features(self.scanner.check, *(self.inputs[other] for other in field_parameters))
 
+    def either(self, raster: str, vector: str, *field_parameters: str) -> RasterSource | Features:
+        """The one that is given of a raster parameter and a vector parameter."""
+        if (self.inputs[raster] is None) == (self.inputs[vector] is None):
+            problem = "but neither is given" if self.inputs[raster] is None else "not both"
+            raise GeoF1Error(f"Give either {raster} or {vector}, {problem}.")
+        features = self.features(vector, *field_parameters)
+        return self.inputs[raster] if features is None else features
+
     def reference(self) -> RasterSource | Features:
-        self.inputs.one_of("REFERENCE_RASTER", "REFERENCE_VECTOR")
-        features = self.features("REFERENCE_VECTOR", "CLASS_FIELD")
-        return self.inputs["REFERENCE_RASTER"] if features is None else features
+        return self.either("REFERENCE_RASTER", "REFERENCE_VECTOR", "CLASS_FIELD")
 
     def ground(self, *maps: RasterSource) -> Ground:
         """These maps with the reference and the area, aligned."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -27,12 +27,15 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
+from ..geodata.crs import Crs
 from ..metrics.errors import GeoF1Error
 from .cells import make_fields, storable
 from .destinations import Destination, Destinations
 from .inputs import Inputs
 
 Style = Callable[[Any], None]
+# The type and the values of each column of a table.
+Columns = dict[str, tuple[type, Iterable[Any]]]
 
 _FORMULA = re.compile(r"'*\s*(?:[=@]|of:=|[+-](?![\d.]+$))")
 _SPREADSHEETS = (".csv", ".tsv", ".ods")
@@ -60,11 +63,16 @@ class Layer:
     style: Style | None = None
 
     @classmethod
-    def table(cls, title: str, columns: Mapping[str, tuple[type, Iterable[Any]]]) -> Layer:
+    def table(cls, title: str, columns: Columns) -> Layer:
         """A table from its columns' names, types and values."""
         fields = make_fields({name: kind for name, (kind, _) in columns.items()})
         rows = zip(*(map(storable, values) for _, values in columns.values()))
         return cls(title, fields, ((row, None) for row in rows))
+
+    def with_shapes(self, shapes: Iterable[bytes], wkb_type: Any, crs: Crs, style: Style) -> Layer:
+        """This table with a geometry, given as WKB, for each row."""
+        rows = ((attributes, _from_wkb(shape)) for (attributes, _), shape in zip(self.rows, shapes))
+        return Layer(self.title, self.fields, rows, wkb_type, QgsCoordinateReferenceSystem.fromWkt(crs.wkt), style)
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):
@@ -187,6 +195,12 @@ def _redirected(destination: Destination, draft: Path) -> QgsProcessingOutputLay
         key: value for key, value in given.items() if (key, value) != ("fileEncoding", "System")
     }
     return definition
+
+
+def _from_wkb(shape: bytes) -> QgsGeometry:
+    geometry = QgsGeometry()
+    geometry.fromWkb(shape)
+    return geometry
 
 
 def _feature(attributes: Sequence[Any], geometry: QgsGeometry | None, *, guard: bool) -> QgsFeature:

@@ -101,9 +101,9 @@ class Form:
     def switch_out(self, name: str, label: str) -> None:
         self._algorithm.addOutput(QgsProcessingOutputBoolean(name, label))
 
-    def classified_map(self, *, optional: bool = False) -> None:
+    def classified_map(self) -> None:
         tip = tr("A raster whose values are class codes. Counting happens on its grid.")
-        self.raster("INPUT", tr("Classified map"), tip, optional=optional)
+        self.raster("INPUT", tr("Classified map"), tip, optional=False)
 
     def reference(self, kind: QgsProcessing.SourceType = ANY_GEOMETRY) -> None:
         # Two parameters, because a field parameter whose parent may be a raster crashes QGIS's dialog.
@@ -129,8 +129,7 @@ class Form:
             self.band("BAND", tr("Band of the map"), "INPUT")
         self.band("REFERENCE_BAND", tr("Band of the reference"), "REFERENCE_RASTER")
 
-    def background(self) -> None:
-        tip = tr("The class of ground that no polygon covers. Pixels of this value count even if declared no-data.")
+    def background(self, tip: str) -> None:
         self.text("BACKGROUND", tr("Background class"), tip)
 
     def ignore_and_table(self) -> None:
@@ -143,7 +142,8 @@ class Form:
         self.source("CLASS_TABLE", tr("Class table"), tip, TABLE)
 
     def class_rules(self) -> None:
-        self.background()
+        tip = tr("The class of ground that no polygon covers. Pixels of this value count even if declared no-data.")
+        self.background(tip)
         self.ignore_and_table()
         self.count_unmapped()
 

@@ -130,7 +130,7 @@ class VectorSource:
 
     def features(self, check: Callable[[], None], class_field: str | None = None, *others: str | None) -> Features:
         """Read the geometries and the given fields."""
-        if self.wkb_type == QgsWkbTypes.Type.NoGeometry:
+        if self.wkb_type == QgsWkbTypes.Type.NoGeometry and self._source.featureCount():
             raise GeoF1Error(
                 f"“{self.name}” is a table without geometry. Load it as points with Layer ▸ Add Layer ▸ Add "
                 "Delimited Text Layer, or run “Create points layer from table”, choosing its X and Y fields and CRS."

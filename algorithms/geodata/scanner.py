@@ -38,7 +38,7 @@ class Scanner:
         self.window_pixels = WINDOW_PIXELS
         self.passes = 1  # how many scans the run expects; only progress depends on it
         self._on_progress = on_progress
-        self._is_cancelled = is_cancelled
+        self.is_cancelled = is_cancelled
         self._percent = 0.0
         self._reported = 0.0
 
@@ -47,8 +47,12 @@ class Scanner:
         if time.monotonic() - self._reported >= PROGRESS_INTERVAL:
             self._on_progress(self._percent)
             self._reported = time.monotonic()
-        if self._is_cancelled():
+        if self.is_cancelled():
             raise CancelledError
+
+    def quiet(self) -> Scanner:
+        """A scanner for use inside a worker: it can be cancelled, but reports no progress."""
+        return Scanner(is_cancelled=self.is_cancelled, threads=self.threads)
 
     def scan(
         self,

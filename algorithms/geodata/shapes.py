@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 from osgeo import ogr
@@ -176,3 +177,30 @@ def to_wkb(geometry: ogr.Geometry) -> bytes:
 
 def _straightened(blob: bytes) -> bytes:
     return to_wkb(to_ogr(blob))
+
+
+def multipolygon_wkb(shapes: Shapes, features: Sequence[int]) -> Iterator[bytes]:
+    """The WKB of some features of polygons."""
+    vertices, offsets = np.stack([shapes.x, shapes.y], axis=1).astype("<f8"), shapes.offsets.tolist()
+    firsts, parts = (
+        np.searchsorted(shapes.ring_feature, np.arange(shapes.count + 1)).tolist(),
+        shapes.ring_part.tolist(),
+    )
+    for feature in features:
+        polygons = []
+        for _, group in groupby(range(firsts[feature], firsts[feature + 1]), parts.__getitem__):
+            rings = [vertices[offsets[ring] : offsets[ring + 1]] for ring in group]
+            body = b"".join(len(ring).to_bytes(4, "little") + ring.tobytes() for ring in rings)
+            polygons.append(_HEADER.pack(1, ogr.wkbPolygon, len(rings)) + body)
+        yield _HEADER.pack(1, ogr.wkbMultiPolygon, len(polygons)) + b"".join(polygons)
+
+
+def point_wkb(x: float, y: float) -> bytes:
+    return struct.pack("<BIdd", 1, ogr.wkbPoint, x, y)
+
+
+def polygon_wkb(x: np.ndarray, y: np.ndarray) -> bytes:
+    """The WKB of a polygon from its closed ring."""
+    return (
+        _HEADER.pack(1, ogr.wkbPolygon, 1) + len(x).to_bytes(4, "little") + np.stack([x, y], 1).astype("<f8").tobytes()
+    )

@@ -29,7 +29,7 @@ class Status(IntEnum):
     CONFLICT = -10
     TOO_SMALL = -11
     UNDER_MIN_AREA = -12
-    NOT_COUNTED = -13  # a valid value whose class occurs nowhere on the counted ground
+    NOT_COUNTED = -13  # valid, but of a class that the result does not have
 
     @property
     def words(self) -> str:
@@ -49,6 +49,7 @@ _WORDS = {
     Status.CONFLICT: "in a conflicting overlap",
     Status.TOO_SMALL: "too small to cover a pixel centre",
     Status.UNDER_MIN_AREA: "under MIN_AREA",
+    Status.NOT_COUNTED: "of a class that is not scored",
 }
 
 

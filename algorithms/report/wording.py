@@ -121,5 +121,18 @@ _SENTENCES: dict[str, Callable[[SimpleNamespace], str]] = {
         "All positives lie in one spatial block, so F1 cannot be cross-validated, and the tuned F1 flatters."
     ),
     "few_positives": lambda f: f"With only {f.count} positives, the threshold and its F1 are uncertain.",
+    "repaired": lambda f: (
+        f"{whole(f.count)} invalid polygon{'s' * (f.count > 1)} of {quoted(f.layer)} had to be repaired."
+    ),
+    "one_sided_classes": lambda f: (
+        f"Only one of the two layers has {all_named(f.classes)}. If that is a matter of codes or spelling, "
+        "match them with CLASS_TABLE."
+    ),
+    "zero_is_background": lambda f: (
+        f"In {quoted(f.layer)}, 0 is taken as the ground between objects; BACKGROUND can name another class."
+    ),
+    "objects_apart": lambda f: (
+        "The detections and the reference objects lie apart. Check that both cover the same ground."
+    ),
     "no_features_to_return": lambda f: "OUTPUT_SAMPLES is not written, because the reference is a raster.",
 }
