@@ -8,9 +8,13 @@ from qgis.PyQt.QtGui import QIcon
 from .algorithms.assess import Assess
 from .algorithms.assess_objects import AssessObjects
 from .algorithms.bridge.algorithm import icon_path
+from .algorithms.combine import Combine
+from .algorithms.compare import Compare
+from .algorithms.draw_sample import DrawSample
+from .algorithms.hard_examples import HardExamples
 from .algorithms.tune_threshold import TuneThreshold
 
-ALGORITHMS = (Assess, TuneThreshold, AssessObjects)
+ALGORITHMS = (Assess, TuneThreshold, AssessObjects, HardExamples, DrawSample, Compare, Combine)
 
 
 class Provider(QgsProcessingProvider):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from .bridge.algorithm import Algorithm
-from .bridge.parameters import ANY_GEOMETRY, Form, tr
+from .bridge.parameters import ANY_GEOMETRY, POLYGONS, Form, tr
 
 if TYPE_CHECKING:
     from .bridge.job import Job
@@ -27,6 +27,7 @@ class Assess(Algorithm):
             "a class that fails.\n"
             "Give the map and one reference: a raster on any grid, or polygons, lines or points with a class "
             "field. Polygons without a class field are footprints of one class, with background all around.\n"
+            "Points are taken as a random sample, and are also weighted by area, with intervals.\n"
             "The table has precision, recall, F1, IoU and a diagnosis for each class. The report adds the "
             "verdict, the confusion matrix, what to do next and an account of everything that was left out."
         )
@@ -41,36 +42,52 @@ class Assess(Algorithm):
         form.advanced()
         form.bands()
         form.class_rules()
+        tip = tr("Polygons to score the map in one by one, such as districts. They may overlap.")
+        form.source("ZONES", tr("Zones"), tip, POLYGONS)
+        form.field("ZONE_FIELD", tr("Name field of the zones"), tr("What the report calls each zone."), "ZONES")
+        tip = tr("For thin features such as roads: adds an F1 in which a class this many pixels away counts as right.")
+        form.number("TOLERANCE", tr("Tolerance (pixels)"), tip, 0, (0, 100))
+        form.point_sample()
+        tip = tr("For a batch of tiles: a tile that the reference does not touch gives an empty result, not an error.")
+        form.switch("ALLOW_NO_OVERLAP", tr("Allow a map that the reference does not touch"), tip, default=False)
         form.title()
         form.assessment_outputs()
         tip = tr(
             "Each feature of a vector reference with the class mapped on it: right, wrong, or why it was left out."
         )
         form.sink("OUTPUT_SAMPLES", tr("Reference features with their status"), tip, ANY_GEOMETRY)
+        tip = tr("Each counted pixel as its cell of the confusion matrix, such as “grass mapped as roof”.")
+        form.raster_output("OUTPUT_ERROR_MAP", tr("Error map"), tip)
+        tip = tr("Each zone with its macro F1, accuracy, verdict, worst class and each class's F1.")
+        form.sink("OUTPUT_ZONES", tr("Scores by zone"), tip, POLYGONS)
+        form.numbers_out(
+            ADJUSTED_ACCURACY=tr("Area-adjusted accuracy"),
+            ADJUSTED_ACCURACY_SE=tr("Standard error of area-adjusted accuracy"),
+            ADJUSTED_MACRO_F1=tr("Area-adjusted macro F1"),
+            ADJUSTED_MACRO_F1_SE=tr("Standard error of area-adjusted macro F1"),
+            ADJUSTED_MACRO_F1_LOW=tr("Lower limit of area-adjusted macro F1"),
+            ADJUSTED_MACRO_F1_HIGH=tr("Upper limit of area-adjusted macro F1"),
+        )
 
     def execute(self, job: Job) -> dict[str, Any]:
         from .bridge import assessment_outputs, matrix_table
-        from .bridge.extras import Samples
+        from .bridge.extras import Extras
         from .geodata.counting import count
         from .metrics.assessment import assess
+        from .metrics.pooling import Tile
         from .report.verdicts import headline
 
         source, rules = job.inputs["INPUT"], job.inputs.class_rules()
         ground = job.ground(source)
-        samples = Samples(job, ground)
-        table = count(ground, rules, samples.observers)
-        assessment = assess(table.matrix, job.inputs["TARGET_F1"], table.findings)
-        ledgers = [table.ledger, *samples.finish(table)]
-        job.outputs.layer("OUTPUT", assessment_outputs.class_table(f"{source.name}: scores", assessment))
-        job.outputs.layer("OUTPUT_MATRIX", matrix_table.to_layer(matrix_table.tile_of(job, table)))
-        summary = headline(assessment)
+        extras = Extras(job, ground)
+        table = count(ground, rules, extras.observers)
+        added = extras.finish(table)
+        result = assess(table.matrix, job.inputs["TARGET_F1"], [*table.findings, *added.findings], added.estimate)
+        job.outputs.layer("OUTPUT", assessment_outputs.class_table(f"{source.name}: scores", result, added.columns))
+        if job.outputs.wants("OUTPUT_MATRIX"):
+            job.outputs.layer("OUTPUT_MATRIX", matrix_table.to_layer(Tile.of(source.name, table)))
+        ledgers = [table.ledger, *added.ledgers]
         job.conclude(
-            "assess.html",
-            source.name,
-            summary,
-            assessment.findings,
-            ledgers,
-            assessment=assessment,
-            unit=table.ledger.unit,
+            "assess.html", source.name, headline(result), result.findings, ledgers, assessment=result, **added.facts
         )
-        return assessment_outputs.numbers(assessment)
+        return assessment_outputs.numbers(result) | added.numbers

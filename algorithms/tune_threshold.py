@@ -70,14 +70,14 @@ class TuneThreshold(Algorithm):
         from .bridge import styles, threshold_outputs
         from .geodata.score_scan import ScoreScan
         from .metrics.thresholds import Goal
-        from .report import summaries
+        from .report import legends, summaries
 
         inputs, source = job.inputs, job.inputs["INPUT"]
         job.scanner.passes = 3 + job.outputs.wants("OUTPUT_RASTER")
         scan = ScoreScan(job.ground(source), inputs.class_rules())
         tuning = scan.tune(Goal(inputs["BETA"], inputs["MIN_PRECISION"] or 0, inputs["MIN_RECALL"] or 0))
         if job.outputs.wants("OUTPUT_RASTER"):
-            legend = summaries.mask_legend(tuning)
+            legend = legends.mask_legend(tuning.subject)
             path = job.outputs.file("OUTPUT_RASTER", f"{source.name} ≥ {tuning.threshold:.4g}", styles.palette(legend))
             scan.write_mask(path, tuning, legend)
         job.outputs.layer("OUTPUT", threshold_outputs.curve_table(f"{source.name}: threshold curve", tuning))

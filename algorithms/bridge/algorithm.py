@@ -19,6 +19,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ..metrics.errors import GeoF1Error
+from .parameters import is_table_file
 
 if TYPE_CHECKING:
     from .inputs import Inputs
@@ -48,12 +49,20 @@ class Algorithm(QgsProcessingAlgorithm):
         return icon_path(self.name())
 
     def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
-        # QGIS 3.22 cannot load a subdataset such as NETCDF:"file.nc":band from text, but finds one that is loaded.
+        parameters = dict(parameters)
         for definition in self.parameterDefinitions():
-            value = parameters.get(definition.name())
+            name, value = definition.name(), parameters.get(definition.name())
+            # QGIS 3.22 cannot load a subdataset such as NETCDF:"file.nc":band from text, but finds one that is loaded.
             if definition.type() == "raster" and isinstance(value, str) and re.match(r"[A-Z]\w+:(?!//)", value):
                 context.temporaryLayerStore().addMapLayer(QgsRasterLayer(value, value.rsplit(":")[-1]))
+            # QGIS would open every file, in a time that grows with the square of their number.
+            if isinstance(value, list):
+                parameters[name] = [item for item in value if not is_table_file(definition, item)] or value[:1]
         return super().checkParameterValues(parameters, context)
+
+    def validateInputCrs(self, parameters: dict[str, Any], context: QgsProcessingContext) -> bool:
+        """Layers may be in any CRS, so QGIS need not warn of it."""
+        return True
 
     def prepareAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
+from ..metrics.adjustment import Estimate
 from ..metrics.assessment import Assessment
 from .outputs import Columns, Layer
 
@@ -27,6 +30,33 @@ def class_table(title: str, assessment: Assessment, extra: Columns | None = None
         "diagnosis": (str, assessment.verdict.diagnoses),
     }
     return Layer.table(title, columns | (extra or {}))
+
+
+def adjusted_columns(estimate: Estimate | None, count: int) -> Columns:
+    """The columns of a point sample of `count` classes; NULL where the sample allows no estimate."""
+    names = [f"adj_{name}{suffix}" for name in ("precision", "recall", "f1") for suffix in ("", "_se", "_low", "_high")]
+    values = [np.full(count, np.nan)] * (len(names) + 2)
+    if estimate:
+        scores, limits = estimate.scores, estimate.limits.by_class
+        values = [
+            *(scores.precision, estimate.precision_se, *limits[0]),
+            *(scores.recall, estimate.recall_se, *limits[1]),
+            *(scores.f1, estimate.f1_se[:-1], *limits[2]),
+            *(estimate.matrix.support * estimate.hectares, estimate.share_se * estimate.hectares),
+        ]
+    return {name: (float, column) for name, column in zip([*names, "area_ha", "area_ha_se"], values)}
+
+
+def adjusted_numbers(estimate: Estimate | None) -> dict[str, Any]:
+    scores = estimate and estimate.scores
+    return {
+        "ADJUSTED_ACCURACY": scores and scores.accuracy,
+        "ADJUSTED_ACCURACY_SE": estimate and estimate.accuracy_se,
+        "ADJUSTED_MACRO_F1": scores and scores.macro_f1,
+        "ADJUSTED_MACRO_F1_SE": estimate and estimate.f1_se[-1],
+        "ADJUSTED_MACRO_F1_LOW": estimate and estimate.limits.macro_f1[0],
+        "ADJUSTED_MACRO_F1_HIGH": estimate and estimate.limits.macro_f1[1],
+    }
 
 
 def numbers(assessment: Assessment) -> dict[str, Any]:

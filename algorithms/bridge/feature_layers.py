@@ -10,12 +10,13 @@ from qgis.core import QgsFields, QgsGeometry, QgsProcessingUtils, QgsWkbTypes
 
 from ..geodata.feature_status import FeatureResults
 from ..geodata.vector import Features
+from ..metrics.groups import Groups
 from ..metrics.ledger import Status
 from ..metrics.matrix import MapClass
 from ..report import colors
 from . import styles
 from .cells import make_fields
-from .outputs import Columns, Layer, Style
+from .outputs import Columns, Layer, Style, class_columns, f1_columns
 from .parameters import tr
 from .sources import VectorSource
 
@@ -55,8 +56,7 @@ def samples_layer(
     ]
     columns: Columns = {}
     for prefix, indices in (("ref", reference), ("map", mapped)):
-        columns[f"{prefix}_class"] = int, [classes[index].code if index >= 0 else None for index in indices]
-        columns[f"{prefix}_name"] = str, [classes[index].name if index >= 0 else None for index in indices]
+        columns |= class_columns(prefix, [classes[index] if index >= 0 else None for index in indices])
     legend = [
         ("right", tr("Right"), colors.RIGHT),
         ("wrong", tr("Wrong"), colors.WRONG),
@@ -65,3 +65,18 @@ def samples_layer(
     return annotated(
         title, source, features, columns | {"status": (str, statuses)}, styles.categories("status", legend)
     )
+
+
+def zones_layer(title: str, source: VectorSource, features: Features, zones: Groups) -> Layer:
+    """Each zone with its scores."""
+    columns: Columns = {
+        "samples": (int, zones.samples),
+        "macro_f1": (float, zones.macro_f1),
+        "accuracy": (float, zones.accuracy),
+        "verdict": (str, zones.ruling.name),
+        "worst": (int, [entry and entry.code for entry in zones.worst_class]),
+        "worst_name": (str, [entry and entry.name for entry in zones.worst_class]),
+        "worst_f1": (float, zones.worst_f1),
+        **f1_columns(zones.classes, zones.f1),
+    }
+    return annotated(title, source, features, columns, styles.choropleth("macro_f1", colors.F1_CLASSES))

@@ -25,7 +25,9 @@ from ..metrics.reading import ClassRules
 from ..metrics.values import Label, parse_label
 from ..report.page import Argument
 from .cells import plain
+from .parameters import is_table_file
 from .sources import VectorSource, raster_source, uri_parts
+from .stored_tables import StoredTable
 
 
 class Inputs:
@@ -132,8 +134,23 @@ class Inputs:
         )
 
     def _several(self, definition: QgsProcessingParameterDefinition) -> list[Any]:
-        layers = self.algorithm.parameterAsLayerList(self.parameters, definition.name(), self.context)
-        return [self._raster(definition, layer) for layer in layers]
+        """Item by item, since QGIS would drop those that it cannot open."""
+        name, given = definition.name(), self._given(definition.name())
+        found: list[Any] = []
+        for item in given if isinstance(given, list) else [given]:
+            if is_table_file(definition, item):
+                found.append(StoredTable.of_file(item))
+                self.layer_parts.append({"path": item})
+                self.arguments.append(Argument(name, definition.description(), item))
+                continue
+            for layer in self.algorithm.parameterAsLayerList({name: [item]}, name, self.context) or [None]:
+                is_raster = isinstance(layer, QgsRasterLayer)
+                found.append(
+                    self._raster(definition, layer)
+                    if is_raster
+                    else StoredTable.of_layer(self._record(definition, layer))
+                )
+        return found
 
     def _record(
         self, definition: QgsProcessingParameterDefinition, layer: QgsMapLayer | None, *, is_whole: bool = True

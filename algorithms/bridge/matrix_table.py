@@ -1,68 +1,113 @@
-"""OUTPUT_MATRIX: the stored form of a confusion matrix, which `combine` reads back. See docs/formats.md."""
+"""OUTPUT_MATRIX: the stored form of a confusion matrix, and reading it back. See docs/formats.md."""
 
 from __future__ import annotations
 
-import hashlib
-import os
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ..metrics.crosstab import CrossTable
-from ..metrics.matrix import ConfusionMatrix
-from ..metrics.pooling import Tile, reading_of
-from .job import Job
-from .outputs import Layer
-
-# The parameters that say which ground was counted.
-_IDENTIFYING = ("INPUT", "BAND", "REFERENCE_RASTER", "REFERENCE_BAND", "REFERENCE_VECTOR", "CLASS_FIELD", "AREA")
-
-
-def tile_of(job: Job, table: CrossTable) -> Tile:
-    """A run's counts, with what pooling must know about them."""
-    sides = table.reading.map_side, table.reading.reference_side
-    return Tile(
-        job.inputs["INPUT"].name,
-        _fingerprint(job, table.matrix),
-        table.ledger.unit,
-        table.matrix,
-        *map(reading_of, sides),
-    )
+from ..metrics.errors import GeoF1Error, listing
+from ..metrics.matrix import ConfusionMatrix, MapClass
+from ..metrics.pooling import Tile
+from ..metrics.values import MAX_CLASSES, fold, parse_label
+from .outputs import Columns, Layer, distinct_names, unmarked
+from .stored_tables import StoredTable
 
 
 def to_layer(tile: Tile) -> Layer:
     """A row for each non-empty cell."""
-    matrix = tile.matrix
-    cells = np.column_stack([matrix.counts, matrix.unmapped])
-    rows, columns = np.nonzero(cells)
-    codes = [*(entry.code for entry in matrix.classes), None]
-    names = [*(entry.name for entry in matrix.classes), None]
-    colors = [*(entry.color for entry in matrix.classes), None]
-    count = len(rows)
-    return Layer.table(
-        f"{tile.name}: confusion matrix",
-        {
-            "reference": (int, (codes[row] for row in rows)),
-            "ref_name": (str, (names[row] for row in rows)),
-            "map": (int, (codes[column] for column in columns)),
-            "map_name": (str, (names[column] for column in columns)),
-            "count": (int, cells[rows, columns].tolist()),
-            "ref_color": (str, (colors[row] for row in rows)),
-            "map_color": (str, (colors[column] for column in columns)),
-            "missed": (int, [int(matrix.missed.any())] * count),
-            "partial": (int, [int(matrix.partial)] * count),
-            "unit": (str, [tile.unit] * count),
-            "ref_read": (str, [tile.reference_reading] * count),
-            "map_read": (str, [tile.map_reading] * count),
-            "tile": (str, [tile.name] * count),
-            "source": (str, [tile.source] * count),
-        },
-    )
+    rows, columns, counts = tile.matrix.cells()
+    choices = [*tile.matrix.classes, None]
+    reference, mapped = [choices[row] for row in rows], [choices[column] for column in columns]
+    constants = {
+        "missed": (int, int(tile.count_unmapped)),
+        "partial": (int, int(tile.matrix.partial)),
+        "unit": (str, tile.unit),
+        "ref_read": (str, tile.reference_reading),
+        "map_read": (str, tile.map_reading),
+        "tile": (str, tile.name),
+    }
+    table: Columns = {
+        "reference": (int, [entry and entry.code for entry in reference]),
+        "ref_name": (str, [entry and entry.name for entry in reference]),
+        "map": (int, [entry and entry.code for entry in mapped]),
+        "map_name": (str, [entry and entry.name for entry in mapped]),
+        "count": (int, counts),
+        "ref_color": (str, [entry and entry.color for entry in reference]),
+        "map_color": (str, [entry and entry.color for entry in mapped]),
+        **{name: (kind, [value] * len(counts)) for name, (kind, value) in constants.items()},
+    }
+    return Layer.table(f"{tile.name}: confusion matrix", table)
 
 
-def _fingerprint(job: Job, matrix: ConfusionMatrix) -> str:
-    """Equal for two runs on the same layers with the same result. It gives away no path."""
-    arguments = [argument for argument in job.inputs.arguments if argument.name in _IDENTIFYING]
-    places = [os.path.realpath(a.value) if os.path.exists(a.value) else a.value for a in arguments]
-    digest = hashlib.sha256(repr(places).encode(errors="replace"))
-    digest.update(matrix.counts.tobytes())
-    return f"id-{digest.hexdigest()[:16]}"
+def from_rows(name: str, header: Sequence[str], cells: Sequence[Sequence[Any]]) -> Tile:
+    """Read a stored matrix. Only `reference`, `map` and `count` are needed."""
+    names = [fold(column) for column in header]
+    rows = [dict(zip(names, row)) for row in cells if any(cell not in (None, "") for cell in row)]
+    if not {"reference", "map", "count"} <= set(names) and (rows or names):
+        raise GeoF1Error(
+            f"“{name}” is not a confusion matrix from “Assess classification”: it needs the columns “reference”, "
+            f"“map” and “count” in its first row, but has {listing(header)}."
+        )
+    if len({_text(row, "tile") for row in rows}) > 1:
+        raise GeoF1Error(f"“{name}” holds the rows of several tiles. Give their tables one by one instead.")
+    classes: dict[int, MapClass] = {}
+    numbers = []
+    for row in rows:
+        reference, mapped, count = (_whole(row.get(column), name, column) for column in ("reference", "map", "count"))
+        if reference is None or count is None or count < 0:
+            raise GeoF1Error(f"A row of “{name}” has no reference class, or no count of 0 or more.")
+        for code, prefix in ((reference, "ref"), (mapped, "map")):
+            if code is not None and code not in classes:
+                color = _text(row, f"{prefix}_color")
+                is_color = re.fullmatch(r"#[0-9a-fA-F]{6}", color or "")
+                classes[code] = MapClass(code, _text(row, f"{prefix}_name") or str(code), color if is_color else None)
+        numbers.append((reference, mapped, count))
+    if len(classes) > 2 * MAX_CLASSES:
+        raise GeoF1Error(f"“{name}” has {len(classes):,} classes, more than any assessment gives.")
+    index = {code: position for position, code in enumerate(sorted(classes))}
+    columns = np.array([(index[r], index.get(m, -1), n) for r, m, n in numbers], np.int64).reshape(-1, 3).T
+    first = rows[0] if rows else {}
+    missed, partial = (bool(_whole(first.get(column), name, column)) for column in ("missed", "partial"))
+    matrix = replace(ConfusionMatrix.from_cells([classes[code] for code in index], *columns), partial=partial)
+    unit, map_reading, reference_reading = (_text(first, column) for column in ("unit", "map_read", "ref_read"))
+    return Tile(_text(first, "tile") or name, matrix, missed, unit, map_reading, reference_reading)
+
+
+def _whole(cell: Any, table: str, column: str) -> int | None:
+    if isinstance(cell, int) or (isinstance(cell, str) and cell.isascii() and cell.isdigit()):
+        return int(cell)
+    where = f"The column “{column}” of “{table}”"
+    number = parse_label(cell, where=where)
+    # A spreadsheet may have rounded a count to 1.2E+11, or written it as 1.000.
+    if isinstance(number, str) or (isinstance(cell, str) and re.search(r"[eE]|\.\d{3}$", cell)):
+        raise GeoF1Error(f"{where} holds “{cell}”, which is not a plain whole number.")
+    return number
+
+
+def _text(row: dict[str, Any], column: str) -> str | None:
+    cell = row.get(column)
+    return None if cell is None else unmarked(str(cell).strip()) or None
+
+
+def read_tiles(tables: Sequence[StoredTable], check: Callable[[], None]) -> list[Tile]:
+    """Read the tables of MATRICES, under names that tell them apart."""
+    if not tables:
+        raise GeoF1Error("MATRICES needs at least one table.")
+    seen: set[tuple[str, str]] = set()
+    tiles = []
+    for table in tables:
+        check()
+        identity, header, rows = table.read()
+        if identity in seen:
+            raise GeoF1Error(f"The table “{table.name}” is given twice, which would count its ground twice.")
+        seen.add(identity)
+        tiles.append(from_rows(table.name, header, rows))
+    names = [tile.name for tile in tiles]
+    uses = Counter(names)
+    names = distinct_names([n if uses[n] == 1 else t.name for n, t in zip(names, tables)], [t.path for t in tables])
+    return [replace(tile, name=name) for tile, name in zip(tiles, names)]

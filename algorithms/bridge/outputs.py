@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
@@ -28,7 +30,9 @@ from qgis.core import (
 )
 
 from ..geodata.crs import Crs
+from ..geodata.secrets import without_secrets
 from ..metrics.errors import GeoF1Error
+from ..metrics.matrix import MapClass
 from .cells import make_fields, storable
 from .destinations import Destination, Destinations
 from .inputs import Inputs
@@ -51,6 +55,27 @@ def unmarked(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def class_columns(prefix: str, classes: Sequence[MapClass | None]) -> Columns:
+    """Two columns that give a class's code and its name."""
+    return {
+        f"{prefix}_class": (int, [entry and entry.code for entry in classes]),
+        f"{prefix}_name": (str, [entry and entry.name for entry in classes]),
+    }
+
+
+def f1_columns(classes: Sequence[MapClass], f1: np.ndarray) -> Columns:
+    """A column for each class, such as f1_3 or f1_m1 for -1, from scores shaped (rows, classes)."""
+    return {f"f1_{entry.code}".replace("-", "m"): (float, column) for entry, column in zip(classes, f1.T)}
+
+
+def distinct_names(names: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """Names that several layers share get their folder before them and, if that does not do, a number after."""
+    uses = Counter(names)
+    names = [n if uses[n] == 1 else f"{Path(without_secrets(path)).parent.name}/{n}" for n, path in zip(names, paths)]
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, start=1)]
+
+
 @dataclass(frozen=True)
 class Layer:
     """A table or vector layer to write. Each row is its attributes and, perhaps, a geometry."""
@@ -66,7 +91,7 @@ class Layer:
     def table(cls, title: str, columns: Columns) -> Layer:
         """A table from its columns' names, types and values."""
         fields = make_fields({name: kind for name, (kind, _) in columns.items()})
-        rows = zip(*(map(storable, values) for _, values in columns.values()))
+        rows = zip(*(_storable(values) for _, values in columns.values()))
         return cls(title, fields, ((row, None) for row in rows))
 
     def with_shapes(self, shapes: Iterable[bytes], wkb_type: Any, crs: Crs, style: Style) -> Layer:
@@ -195,6 +220,12 @@ def _redirected(destination: Destination, draft: Path) -> QgsProcessingOutputLay
         key: value for key, value in given.items() if (key, value) != ("fileEncoding", "System")
     }
     return definition
+
+
+def _storable(values: Iterable[Any]) -> Iterable[Any]:
+    if isinstance(values, np.ndarray):  # the same as below, but far faster
+        return (np.where(np.isnan(values), None, values) if values.dtype.kind == "f" else values).tolist()
+    return map(storable, values)
 
 
 def _from_wkb(shape: bytes) -> QgsGeometry:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from qgis.core import (
     QgsProcessing,
     QgsProcessingAlgorithm,
@@ -33,6 +35,12 @@ RASTERS = QgsProcessing.SourceType.TypeRaster
 def tr(text: str) -> str:
     """Translate interface text. The context is fixed, since the text is shared between classes."""
     return QCoreApplication.translate("GeoF1", text)
+
+
+def is_table_file(definition: QgsProcessingParameterDefinition, item: object) -> bool:
+    """Whether an item of a list of tables is a plain file, which needs no layer to be made of it."""
+    is_list = definition.type() == "multilayer" and definition.layerType() == TABLE
+    return is_list and isinstance(item, str) and os.path.isfile(item)
 
 
 class Form:
@@ -129,8 +137,9 @@ class Form:
             self.band("BAND", tr("Band of the map"), "INPUT")
         self.band("REFERENCE_BAND", tr("Band of the reference"), "REFERENCE_RASTER")
 
-    def background(self, tip: str) -> None:
-        self.text("BACKGROUND", tr("Background class"), tip)
+    def background(self, tip: str = "") -> None:
+        usual = tr("The class of ground that no polygon covers. Pixels of this value count even if declared no-data.")
+        self.text("BACKGROUND", tr("Background class"), tip or usual)
 
     def ignore_and_table(self) -> None:
         tip = tr("Codes or names, separated by commas, to treat as no-data.")
@@ -142,14 +151,19 @@ class Form:
         self.source("CLASS_TABLE", tr("Class table"), tip, TABLE)
 
     def class_rules(self) -> None:
-        tip = tr("The class of ground that no polygon covers. Pixels of this value count even if declared no-data.")
-        self.background(tip)
+        self.background()
         self.ignore_and_table()
         self.count_unmapped()
 
     def count_unmapped(self) -> None:
         tip = tr("By default, reference that lies on the map's no-data is left out and shown as unmapped.")
         self.switch("COUNT_UNMAPPED", tr("Count reference on map no-data as missed"), tip, default=False)
+
+    def point_sample(self) -> None:
+        tip = tr("Treat points as drawn at random, overall or within strata. Switch this off for hand-picked points.")
+        self.switch("AREA_ADJUSTED", tr("Weight a point sample by area"), tip, default=True)
+        tip = tr("The strata that the points were drawn in, if they are not the map's own classes.")
+        self.raster("STRATA", tr("Strata of the point sample"), tip)
 
     def target(self) -> None:
         self.number("TARGET_F1", tr("Target F1"), tr("The F1 that every class should reach."), 0.85, (0, 1))

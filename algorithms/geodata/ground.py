@@ -73,9 +73,13 @@ class Ground:
             self.reference = vector_layer(Placed(reference, grid, scanner), grid, has_background=has_background)
             self._check_features(self.reference, has_background=has_background)
         if self.area and not self.area.meets_grid:
-            self._stop_apart(self.area.features.name, self.area.extent, self.area.features.crs)
+            self.stop_apart(self.area.features.name, self.area.extent, self.area.features.crs)
 
-    def windows(self, *others: AlignedRaster, multiple: int = 1) -> list[Window]:
+    def add_map(self, source: RasterSource) -> None:
+        """Read one more raster beside the maps."""
+        self.maps.append(RasterLayer(source, self.grid))
+
+    def windows(self, *others: AlignedRaster, multiple: int = 1, with_margins: bool = False) -> list[Window]:
         """Windows that suit the layers' blocks and keep memory bounded; their sides are a `multiple`."""
         rasters = [layer.aligned for layer in (*self.maps, self.reference) if isinstance(layer, RasterLayer)]
         rasters += others
@@ -84,7 +88,8 @@ class Ground:
         pixels = max(int(self.scanner.window_pixels / load), 1)
         blocks = [raster.block for raster in rasters] if load < 8 else [(1, 1)]
         width, height = window_shape(blocks, self.grid.width, pixels)
-        height = -(-height // multiple) * multiple
+        # A margin makes GDAL decode the blocks all round a window, which weighs less on a taller one.
+        height = -(-height * (1 + with_margins) // multiple) * multiple
         width = min(width, max(8 * pixels // height, 1))
         return self.grid.window.split(-(-width // multiple) * multiple, height)
 
@@ -105,13 +110,19 @@ class Ground:
         return Cut(window, inside, runs)
 
     def scan(
-        self, work: Callable[[Runs], Result], merge: Callable[[Result], object], *, every: int = 0, maps: bool = True
+        self,
+        work: Callable[[Runs], Result],
+        merge: Callable[[Result], object],
+        *,
+        every: int = 0,
+        maps: bool = True,
+        reference: bool = True,
     ) -> Ledger:
         """Pass every window's runs to `work`. Returns the ledger of the pixels or points that are in no run."""
         inside = seen = 0
 
         def process(window: Window) -> tuple[int, int, list[Result]]:
-            cut = self.cut(window, every=every, maps=maps)
+            cut = self.cut(window, every=every, maps=maps, reference=reference)
             return (cut.inside, int(cut.runs.lengths.sum()), [work(cut.runs)]) if cut.runs else (cut.inside, 0, [])
 
         def collect(outcome: tuple[int, int, list[Result]]) -> None:
@@ -163,14 +174,15 @@ class Ground:
         low, high = np.nanmax(bounds[:, :2], axis=0), np.nanmin(bounds[:, 2:], axis=0)
         return Window.around(*np.stack([low, high], axis=1)) if (low <= high).all() else self.grid.window
 
-    def _stop_apart(self, name: str, extent: Box, crs: Crs) -> None:
+    def stop_apart(self, name: str, extent: Box, crs: Crs) -> None:
+        """Raise the error for a layer that shares no ground with the map, unless that is allowed."""
         if not self.allow_apart:
             raise ApartError((self.maps[0].name, self.grid.bounds, self.grid.crs), (name, extent, crs))
 
     def _check_features(self, layer: VectorLayer, *, has_background: bool) -> None:
         if layer.placed.has_geometry.any():
             if not layer.placed.meets_grid:
-                self._stop_apart(layer.name, layer.extent, layer.crs)
+                self.stop_apart(layer.name, layer.extent, layer.crs)
         elif not (has_background or self.allow_apart):
             raise GeoF1Error(
                 f"“{layer.name}” has no features with a geometry; check its filter or selection. If that is "
@@ -209,9 +221,9 @@ class Ground:
     def _unread(self, inside: int, seen: int) -> Ledger:
         layer = self.reference
         if self.area and not inside:
-            self._stop_apart(self.area.features.name, self.area.extent, self.area.features.crs)
+            self.stop_apart(self.area.features.name, self.area.extent, self.area.features.crs)
         if isinstance(layer, RasterLayer) and not seen and not self.area:
-            self._stop_apart(layer.name, layer.extent, layer.crs)
+            self.stop_apart(layer.name, layer.extent, layer.crs)
         if isinstance(layer, PointLayer):
             placed, on_grid = layer.placed, len(layer.row)
             entries = {

@@ -29,6 +29,10 @@ class Runs:
     spans: Spans | None = None  # of a polygon or line reference
     points: np.ndarray | None = None  # of a point reference: the point that each run is
 
+    def only(self, chosen: np.ndarray) -> Runs:
+        """The places of some of the runs, without their values."""
+        return Runs(self.window, self.starts.take(chosen), self.lengths.take(chosen), chosen, ())
+
     def by_row(self, values: np.ndarray) -> np.ndarray:
         """For each run, the value that belongs to its row of the window."""
         firsts = np.searchsorted(self.starts, np.arange(self.window.height + 1) * self.window.width)

@@ -90,3 +90,20 @@ def layer_name(path: str, index: int) -> str:
     """The name of a file's layer; empty if it has no such layer."""
     dataset = required(f"read “{path}”", gdal.OpenEx, path, gdal.OF_READONLY)
     return dataset.GetLayer(index).GetName() if index < dataset.GetLayerCount() else ""
+
+
+def read_table(path: str) -> tuple[str, list[str], list[list[Any]]]:
+    """The name, header and rows of a file's only table."""
+
+    def read() -> tuple[str, list[str], list[list[Any]]]:
+        dataset = required(
+            f"read “{path}”", gdal.OpenEx, path, gdal.OF_VECTOR | gdal.OF_READONLY | gdal.OF_VERBOSE_ERROR
+        )
+        if dataset.GetLayerCount() != 1:
+            raise GeoF1Error(f"“{path}” holds {dataset.GetLayerCount()} tables: add |layername=… to say which one.")
+        layer = dataset.GetLayer(0)
+        header = [column.GetName() for column in layer.schema]
+        # Text is several times faster to get than typed values.
+        return layer.GetName(), header, [list(map(feature.GetFieldAsString, range(len(header)))) for feature in layer]
+
+    return checked(f"read “{path}”", read)

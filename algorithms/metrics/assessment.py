@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from .adjustment import Estimate
 from .cross_checks import WORTH_A_WARNING
 from .findings import Finding, note, warning
 from .matrix import ConfusionMatrix
 from .scores import Scores, defined_mean, ratio, score
-from .verdict import MIN_SUPPORT, Verdict, judge
+from .verdict import FAILED_F1, MIN_SUPPORT, Verdict, hidden_by_nodata, judge
 
-HIDDEN_BY_NODATA = 0.25  # how far a class's unmapped share may exceed the overall share
-_FIRST = ("renumbering", "names_differ")
+# Findings that put every score in doubt, and so come first.
+MISMATCHES = ("renumbering", "names_differ")
 
 
 @dataclass(frozen=True)
@@ -28,39 +30,40 @@ class Assessment:
     verdict: Verdict
     target: float
     findings: tuple[Finding, ...]
+    estimate: Estimate | None
 
 
-def assess(matrix: ConfusionMatrix, target: float, findings: Sequence[Finding] = ()) -> Assessment:
-    """Score and judge a matrix. `findings` are those made while counting it."""
-    hidden = hidden_classes(matrix)
-    judged = matrix.with_misses(hidden)
+def assess(
+    matrix: ConfusionMatrix, target: float, findings: Sequence[Finding] = (), estimate: Estimate | None = None
+) -> Assessment:
+    """Score and judge a matrix, by its area-weighted `estimate` if there is one. `findings` come from counting it."""
+    hidden = hidden_by_nodata(matrix.counts.sum(axis=1), matrix.unmapped)
+    judged = (estimate.matrix if estimate else matrix).with_misses(hidden)
     scores, judged_scores = score(matrix), score(judged)
-    verdict = judge(judged, target)
+    verdict = judge(judged, target, samples=matrix.with_misses(hidden))
     everything = [
-        *_verdict_findings(judged, judged_scores, verdict),
+        *_verdict_findings(judged, judged_scores, verdict, estimate),
         *_unmapped_findings(matrix, hidden),
         *findings,
         *verdict.notes,
-        *_small_class_findings(matrix, scores),
+        *_small_class_findings(matrix, judged_scores),
     ]
-    everything.sort(key=lambda finding: (finding.kind not in _FIRST, not finding.is_warning))
-    return Assessment(matrix, scores, judged, judged_scores, verdict, target, tuple(everything))
+    everything.sort(key=lambda finding: (finding.kind not in MISMATCHES, not finding.is_warning))
+    return Assessment(matrix, scores, judged, judged_scores, verdict, target, tuple(everything), estimate)
 
 
-def hidden_classes(matrix: ConfusionMatrix) -> np.ndarray:
-    """Which classes lie on map no-data so much more than the rest that it must count against them."""
-    given = matrix.counts.sum(axis=1) + matrix.unmapped
-    excess = ratio(matrix.unmapped, given) - ratio(matrix.unmapped.sum(), given.sum())
-    return np.nan_to_num(excess) >= HIDDEN_BY_NODATA - 1e-12
-
-
-def _verdict_findings(matrix: ConfusionMatrix, scores: Scores, verdict: Verdict) -> Iterator[Finding]:
+def _verdict_findings(
+    matrix: ConfusionMatrix, scores: Scores, verdict: Verdict, estimate: Estimate | None
+) -> Iterator[Finding]:
     present = np.flatnonzero(matrix.support)
     if verdict.name == "paradox":
         worst = min(verdict.failed or present, key=lambda index: scores.f1[index])
+        upper = float(estimate.limits.by_class[2, 1, worst]) if estimate else math.nan
         yield warning(
             "paradox",
             triggers=verdict.triggers,
+            upper_limit=upper,
+            is_certain=not upper >= FAILED_F1,
             accuracy=scores.accuracy,
             baseline=scores.baseline,
             majority=matrix.classes[int(matrix.support.argmax())],
@@ -72,6 +75,8 @@ def _verdict_findings(matrix: ConfusionMatrix, scores: Scores, verdict: Verdict)
     elif verdict.name == "not_assessable" and len(present):
         kind = "false_alarms_unseen" if matrix.hides_false_alarms else "one_reference_class"
         yield warning(kind, subject=matrix.classes[present[0]], recall=scores.recall[present[0]])
+    elif verdict.name == "not_assessable":
+        yield warning("nothing_counted")
 
 
 def _unmapped_findings(matrix: ConfusionMatrix, hidden: np.ndarray) -> Iterator[Finding]:

@@ -70,11 +70,10 @@ def check_codes(reading: Reading, matrix: ConfusionMatrix, *, has_table: bool) -
     ]
     named_twice = [code for code in sorted(mapped.codes | reference.codes) if all(code in own for own in names)]
     clashes = [code for code in named_twice if fold(names[0][code]) != fold(names[1][code])]
-    renumbering = _renumbering(matrix)
     text_labels = any(isinstance(label, str) for label in reference.layer.labels)
     vouched = has_table or text_labels or len(clashes) < len(named_twice) or mapped.as_mask or reference.as_mask
     if not vouched and min(len(mapped.codes), len(reference.codes)) > 1 and not mapped.codes & reference.codes:
-        pairs = ", ".join(f"reference {a.code} = map {b.code}" for a, b in renumbering[:12])
+        pairs = ", ".join(f"reference {a.code} = map {b.code}" for a, b in _renumbering(matrix)[:12])
         raise GeoF1Error(
             f"The map has the classes {listing(sorted(mapped.codes))} and the reference "
             f"{listing(sorted(reference.codes))}: none in common. Match them with CLASS_TABLE"
@@ -86,8 +85,13 @@ def check_codes(reading: Reading, matrix: ConfusionMatrix, *, has_table: bool) -
             "names_differ",
             clashes=[(code, names[0][code], names[1][code], by_name.get(fold(names[1][code]))) for code in clashes],
         )
-    if renumbering:
-        yield warning("renumbering", pairs=renumbering)
+    yield from check_renumbering(matrix)
+
+
+def check_renumbering(matrix: ConfusionMatrix) -> Iterator[Finding]:
+    """Warn if most errors would vanish with other codes."""
+    if pairs := _renumbering(matrix):
+        yield warning("renumbering", pairs=pairs)
 
 
 def _renumbering(matrix: ConfusionMatrix) -> list[tuple[MapClass, MapClass]]:

@@ -27,6 +27,7 @@ class CrossTable:
     matrix: ConfusionMatrix
     ledger: Ledger
     findings: tuple[Finding, ...]
+    count_unmapped: bool
 
 
 def cross_tabulate(
@@ -45,7 +46,9 @@ def cross_tabulate(
     partial = bool(unlabelled) and reference.kind is not Kind.FOOTPRINTS
     matrix = replace(matrix_of(reading, pairs, count_unmapped=rules.count_unmapped), partial=partial)
     mismatches = check_codes(reading, matrix, has_table=bool(rules.table))
-    return CrossTable(reading, full_reading, matrix, ledger, (*mismatches, *findings, *reading.findings))
+    return CrossTable(
+        reading, full_reading, matrix, ledger, (*mismatches, *findings, *reading.findings), rules.count_unmapped
+    )
 
 
 def matrix_of(reading: Reading, pairs: Tally, *, count_unmapped: bool) -> ConfusionMatrix:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class ConfusionMatrix:
     def from_cells(
         cls, classes: Sequence[MapClass], reference: np.ndarray, mapped: np.ndarray, counts: np.ndarray
     ) -> ConfusionMatrix:
-        """Build from cells given by class index; a negative `mapped` is unmapped."""
+        """Build from cells given by class index; a `mapped` that is no class's index is unmapped."""
         size = len(classes)
         table = np.zeros((size, size + 1), counts.dtype)
         np.add.at(table, (reference, np.where(mapped < 0, size, mapped)), counts)
@@ -87,6 +88,17 @@ class ConfusionMatrix:
     def hides_false_alarms(self) -> bool:
         """Whether the reference labels one class and says nothing about the rest of the ground."""
         return self.partial and np.count_nonzero(self.support + self.unmapped) == 1
+
+    def cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The row, column and count of each non-empty cell; the unmapped are in a column after the last."""
+        table = np.column_stack([self.counts, self.unmapped])
+        rows, columns = np.nonzero(table)
+        return rows, columns, table[rows, columns]
+
+    def cell_code(self, reference: Any, mapped: Any) -> Any:
+        """The number, from 1, of a cell given by class indices: row by row, then each row's unmapped (negative)."""
+        size = len(self.classes)
+        return (1 + np.where(mapped < 0, size * size + reference, reference * size + mapped))[()]
 
     def confusions(self, most: int) -> list[Confusion]:
         """The largest errors, largest first."""

@@ -2,26 +2,115 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from .matrix import ConfusionMatrix
+import numpy as np
+
+from .cross_checks import check_renumbering
+from .crosstab import CrossTable
+from .errors import GeoF1Error
+from .findings import Finding, note, warning
+from .groups import Groups
+from .ledger import Ledger, Status
+from .matrix import ConfusionMatrix, MapClass
 from .reading import Side, mask_findings
+from .values import fold
 
 
 @dataclass(frozen=True)
 class Tile:
-    """One stored matrix. `source` identifies the run; the readings are as `reading_of` gives them."""
+    """A stored matrix with what pooling must know about it.
+
+    A reading is "mask" if taking that layer for a mask changed the counts, "classes" if it is no mask, else None.
+    """
 
     name: str
-    source: str
-    unit: str
     matrix: ConfusionMatrix
-    map_reading: str | None
-    reference_reading: str | None
+    count_unmapped: bool = False
+    unit: str | None = None
+    map_reading: str | None = None
+    reference_reading: str | None = None
+
+    @classmethod
+    def of(cls, name: str, table: CrossTable) -> Tile:
+        sides = table.reading.map_side, table.reading.reference_side
+        return cls(name, table.matrix, table.count_unmapped, table.ledger.unit, *map(_reading, sides))
+
+    def ledger(self) -> Ledger:
+        """A matrix keeps account only of the ground that has a reference class."""
+        counts = np.array([self.matrix.counts.sum(), self.matrix.unmapped.sum()])
+        return Ledger.of(self.unit or "samples", np.array([Status.USED, Status.MAP_NODATA]), counts)
+
+    def findings(self) -> list[Finding]:
+        """What there is to say about a pooled matrix."""
+        plain = warning("pooled_points") if self.unit == "points" else note("pooled_counts")
+        return [plain, *check_renumbering(self.matrix)]
 
 
-def reading_of(side: Side) -> str | None:
-    """ "mask" if reading a layer as a mask changed its counts, "classes" if it cannot be a mask, else None."""
+def pool(tiles: Sequence[Tile], *, count_unmapped: bool) -> tuple[Tile, Groups]:
+    """The sum of the tiles, and each one's own totals. `count_unmapped` overrules what they were assessed with."""
+    filled = [tile for tile in tiles if tile.matrix.classes]
+    if not any(tile.matrix.counts.any() for tile in filled):
+        raise GeoF1Error("Nothing was counted in any of the tables.")
+    classes = _shared_classes(filled)
+    unit = _agreed(filled, "unit", "one counts pixels and the other points")
+    if not count_unmapped:
+        count_unmapped = bool(
+            _agreed(filled, "count_unmapped", "only one was assessed with COUNT_UNMAPPED; switch it on here")
+        )
+    problem = (
+        "a layer of one holds only 0 and 1 and was taken for a mask, but that of the other has more classes. "
+        "Assess the tiles with a CLASS_TABLE that lists all classes"
+    )
+    readings = [_agreed(filled, side, problem) for side in ("map_reading", "reference_reading")]
+    index = {entry.code: position for position, entry in enumerate(classes)}
+    parts = []
+    for number, tile in enumerate(tiles):
+        own = np.array([*(index[entry.code] for entry in tile.matrix.classes), -1])
+        rows, columns, counts = tile.matrix.cells()
+        parts.append(np.stack([np.full(len(rows), number), own[rows], own[columns], counts]))
+    group, reference, mapped, counts = np.concatenate(parts, axis=1).astype(np.int64)
+    partial = any(tile.matrix.partial for tile in filled)
+    matrix = replace(ConfusionMatrix.from_cells(classes, reference, mapped, counts), partial=partial)
+    groups = Groups.of(
+        classes, len(tiles), (group, reference, mapped), counts, count_unmapped=count_unmapped, partial=partial
+    )
+    return Tile(
+        f"{len(tiles):,} tile{'s' * (len(tiles) > 1)}",
+        matrix.with_misses(count_unmapped),
+        count_unmapped,
+        unit,
+        *readings,
+    ), groups
+
+
+def _reading(side: Side) -> str | None:
     if any(mask_findings(side)):
         return "mask"
     return None if side.looks_like_mask else "classes"
+
+
+def _agreed(tiles: Sequence[Tile], attribute: str, problem: str) -> Any:
+    """The value that all tiles share which have one."""
+    holders = {getattr(tile, attribute): tile.name for tile in tiles if getattr(tile, attribute) is not None}
+    if len(holders) > 1:
+        first, second, *_ = holders.values()
+        raise GeoF1Error(f"The tables of “{first}” and “{second}” cannot be pooled: {problem}.")
+    return next(iter(holders), None)
+
+
+def _shared_classes(tiles: Sequence[Tile]) -> list[MapClass]:
+    found: dict[int, tuple[MapClass, str]] = {}
+    for tile in tiles:
+        for entry in tile.matrix.classes:
+            known, holder = found.setdefault(entry.code, (entry, tile.name))
+            if entry.is_named and not known.is_named:
+                found[entry.code] = entry, tile.name
+            elif entry.is_named and fold(entry.name) != fold(known.name):
+                raise GeoF1Error(
+                    f"Class {entry.code} is “{known.name}” in the table of “{holder}” but “{entry.name}” in that of "
+                    f"“{tile.name}”. Assess both with one CLASS_TABLE."
+                )
+    return [found[code][0] for code in sorted(found)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,25 +20,41 @@ class Tally:
     @classmethod
     def of(cls, columns: Sequence[np.ndarray], weights: np.ndarray | None = None) -> Tally:
         """Count rows, or sum their positive weights. Integer weights give 64-bit counts."""
+        return cls.each(columns[:-1], columns[-1:], weights)[0]
+
+    @classmethod
+    def each(cls, shared: Sequence[np.ndarray], lasts: Sequence[np.ndarray], weights: np.ndarray | None) -> list[Tally]:
+        """A tally for each of several last columns, after the same first ones."""
         dtype = np.float64 if weights is not None and weights.dtype.kind == "f" else np.int64
-        if not len(columns[0]):
-            return cls(tuple(np.zeros(0, np.int64) for _ in columns), np.zeros(0, dtype))
-        lowest = int(columns[0].min())
-        shape = (int(columns[0].max()) - lowest + 1, *(int(column.max()) + 1 for column in columns[1:]))
-        keys = np.subtract(columns[0], lowest, dtype=np.int64)
-        for column, size in zip(columns[1:], shape[1:]):
-            keys *= size
-            keys += column
+        if not len(lasts[0]):
+            return [cls((np.zeros(0, np.int64),) * (len(shared) + 1), np.zeros(0, dtype)) for _ in lasts]
+        # Only the first column may start far from 0.
+        lowest = int(shared[0].min()) if shared else 0
+        shape = [int(column.max()) + 1 for column in shared] + [max(int(last.max()) for last in lasts) + 1]
+        shape[0] -= lowest
+        prefix: Any = 0
+        if shared:
+            prefix = np.subtract(shared[0], lowest, dtype=np.int64)
+            for column, size in zip(shared[1:], shape[1:]):
+                if size > 1:
+                    prefix *= size
+                    prefix += column
+            prefix *= shape[-1]
         # Sums pass through float64, which is exact up to 2^53 pixels.
-        if math.prod(shape) <= 8 * len(keys) + 4096:
-            sums = np.bincount(keys, weights)
-            cells = np.flatnonzero(sums > 0)
-            sums = sums[cells]
-        else:
-            cells, inverse = np.unique(keys, return_inverse=True)
-            sums = np.bincount(inverse, weights)
-        first, *others = np.unravel_index(cells, shape)
-        return cls((first + lowest, *others), sums.astype(dtype, copy=False))
+        weights = None if weights is None else weights.astype(float, copy=False)
+        tallies = []
+        for last in lasts:
+            keys = np.add(prefix, last, dtype=np.int64)
+            if math.prod(shape) <= 3 * len(keys) + 2**16:
+                sums = np.bincount(keys, weights)
+                cells = np.flatnonzero(sums > 0)
+                sums = sums[cells]
+            else:
+                cells, inverse = np.unique(keys, return_inverse=True)
+                sums = np.bincount(inverse, weights)
+            first, *others = np.unravel_index(cells, shape)
+            tallies.append(cls((first + lowest, *others), sums.astype(dtype, copy=False)))
+        return tallies
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -45,6 +62,12 @@ class Tally:
     def where(self, keep: np.ndarray) -> Tally:
         """The rows that a mask or index array selects."""
         return Tally(tuple(column[keep] for column in self.columns), self.counts[keep])
+
+    def counts_in(self, other: Tally) -> np.ndarray:
+        """For each row here, its count in another tally, all of whose rows must be here too."""
+        shape = [int(column.max()) + 1 for column in self.columns]
+        ours, theirs = (np.ravel_multi_index(tally.columns, shape) for tally in (self, other))
+        return np.bincount(np.searchsorted(ours, theirs), other.counts, len(self))
 
     def largest_by_first(self) -> Tally:
         """For each value of the first column, the row with the highest count (the first on a tie)."""

@@ -11,14 +11,27 @@ import numpy as np
 
 from .findings import Finding, note
 from .matrix import ConfusionMatrix
+from .scores import f1_score, ratio
 
 MIN_SUPPORT = 10
 FAILED_F1 = Fraction(1, 2)
 HIGH_ACCURACY = Fraction(8, 10)
 FAIR_ACCURACY = Fraction(7, 10)
 MINORITY_SHARE = Fraction(1, 100)
-FLATTERING_GAP = Fraction(1, 4)
-LOPSIDED_GAP = Fraction(1, 10)
+FLATTERING_GAP = 0.25
+LOPSIDED_GAP = 0.1
+HIDDEN_BY_NODATA = 0.25  # how far a class's unmapped share may exceed the overall share
+ROUNDING = 1e-14  # so that a score which equals a limit on paper reaches it
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """Verdicts on any number of matrices. `failed` has one more axis, for the classes."""
+
+    name: np.ndarray
+    hidden_failure: np.ndarray
+    no_better_than_baseline: np.ndarray
+    failed: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -33,66 +46,67 @@ class Verdict:
     notes: tuple[Finding, ...]
 
 
-def judge(matrix: ConfusionMatrix, target: float, *, samples: ConfusionMatrix | None = None) -> Verdict:
-    """Judge a matrix. If it holds shares of area, `samples` holds the counts behind them."""
-    samples = samples or matrix
-    goal = Fraction(str(target))
-    tp, support, mapped = matrix.tp.tolist(), matrix.support.tolist(), matrix.mapped.tolist()
-    sizes = samples.support.tolist()
-    f1 = [_exact(2 * t, s + m) for t, s, m in zip(tp, support, mapped)]
-    diagnoses = tuple(_diagnose(matrix, samples, index, goal) for index in range(len(tp)))
-    if np.count_nonzero(sizes) < 2:
-        return Verdict("not_assessable", (), (), False, diagnoses, ())
-
-    accuracy, baseline = _exact(sum(tp), sum(support)), _exact(max(support), sum(support))
-    failed = tuple(index for index, size in enumerate(sizes) if size >= MIN_SUPPORT and f1[index] < FAILED_F1)
-    others = sum(sizes) - sizes[support.index(max(support))]
-    triggers = []
-    if accuracy >= HIGH_ACCURACY and failed:
-        triggers.append("hidden_failure")
-    if FAIR_ACCURACY <= accuracy <= baseline and (others >= MIN_SUPPORT or 1 - baseline >= MINORITY_SHARE):
-        triggers.append("no_better_than_baseline")
-    name = "paradox" if triggers else "poor" if failed or accuracy < FAIR_ACCURACY else "no_warning"
-    meets_target = all(value >= goal for value, size in zip(f1, sizes) if size)
-    notes = tuple(_notes(samples, f1, accuracy, warned=name != "no_warning"))
-    return Verdict(name, tuple(triggers), failed, meets_target, diagnoses, notes)
+def rule(tp: np.ndarray, support: np.ndarray, mapped: np.ndarray, samples: np.ndarray) -> Ruling:
+    """Apply the verdict's rules along the last axis. `samples` is the support in counts, if that is in areas."""
+    right, total, largest = tp.sum(axis=-1), support.sum(axis=-1), support.max(axis=-1, initial=0)
+    failed = (samples >= MIN_SUPPORT) & ~_reaches(2 * tp, support + mapped, FAILED_F1)
+    fair, fails = _reaches(right, total, FAIR_ACCURACY), failed.any(axis=-1)
+    others = samples.sum(axis=-1) - np.where(support == largest[..., None], samples, 0).max(axis=-1, initial=0)
+    minority_matters = (others >= MIN_SUPPORT) | _reaches(total - largest, total, MINORITY_SHARE)
+    assessable = np.count_nonzero(samples, axis=-1) >= 2
+    hidden = assessable & fails & _reaches(right, total, HIGH_ACCURACY)
+    no_better = assessable & fair & _reaches(largest, right, Fraction(1)) & minority_matters
+    name = np.select(
+        [~assessable, hidden | no_better, fails | ~fair], ["not_assessable", "paradox", "poor"], "no_warning"
+    )
+    return Ruling(name, hidden, no_better, failed & assessable[..., None])
 
 
-def lopsided(precision: Any, recall: Any) -> str:
-    """Which way a detector errs: misses, false_alarms, or confused if neither leads."""
-    if precision - recall >= LOPSIDED_GAP:
-        return "misses"
-    return "false_alarms" if recall - precision >= LOPSIDED_GAP else "confused"
+def hidden_by_nodata(counted: np.ndarray, unmapped: np.ndarray) -> np.ndarray:
+    """Which classes lie on map no-data so much more than the rest that it must count against them."""
+    given = counted + unmapped
+    overall = ratio(unmapped.sum(axis=-1, keepdims=True), given.sum(axis=-1, keepdims=True))
+    return ratio(unmapped, given) - overall >= HIDDEN_BY_NODATA - ROUNDING
 
 
-def _exact(numerator: float, denominator: float) -> Fraction:
-    """A ratio that compares exactly; shares of area are cleared of their rounding error."""
-    if not denominator:
-        return Fraction(0)
-    if isinstance(numerator, int) and isinstance(denominator, int):
-        return Fraction(numerator, denominator)
-    return Fraction(round(numerator / denominator * 10**12), 10**12)
+def judge(matrix: ConfusionMatrix, target: float, *, samples: ConfusionMatrix) -> Verdict:
+    """Judge a matrix. If it holds shares of area, `samples` holds the counts behind them; otherwise it is the same."""
+    ruling = rule(matrix.tp, matrix.support, matrix.mapped, samples.support)
+    name, f1 = str(ruling.name), f1_score(matrix.tp, matrix.support, matrix.mapped)
+    reaches = f1 >= target - ROUNDING
+    diagnoses = tuple(_diagnose(matrix, samples, index, reaches[index]) for index in range(len(f1)))
+    if name == "not_assessable":
+        return Verdict(name, (), (), False, diagnoses, ())
+    triggers = tuple(trigger for trigger in ("hidden_failure", "no_better_than_baseline") if getattr(ruling, trigger))
+    flattered = (matrix.tp.sum() / matrix.total - f1 >= FLATTERING_GAP - ROUNDING) & (name == "no_warning")
+    failed, meets_target = np.flatnonzero(ruling.failed).tolist(), bool(reaches[samples.support > 0].all())
+    return Verdict(name, triggers, tuple(failed), meets_target, diagnoses, tuple(_notes(samples, flattered)))
 
 
-def _diagnose(matrix: ConfusionMatrix, samples: ConfusionMatrix, index: int, goal: Fraction) -> str | None:
-    tp, support, mapped = matrix.tp[index].item(), matrix.support[index].item(), matrix.mapped[index].item()
-    size = samples.support[index]
-    if samples.hides_false_alarms and not size:
+def _reaches(part: Any, whole: Any, share: Fraction) -> Any:
+    """Whether part / whole is at least a share: exactly for counts, and within rounding for areas."""
+    slack = ROUNDING * whole if np.asarray(part).dtype.kind == "f" else 0
+    return (part + slack) * share.denominator >= whole * share.numerator
+
+
+def _diagnose(matrix: ConfusionMatrix, samples: ConfusionMatrix, index: int, reaches_target: bool) -> str | None:
+    tp, size = matrix.tp[index], samples.support[index]
+    if samples.hides_false_alarms and (not size or (reaches_target and size >= MIN_SUPPORT)):
         return None
     if size < MIN_SUPPORT:
         return "false_alarms" if not size and samples.fp[index] >= MIN_SUPPORT else "too_few"
-    if _exact(2 * tp, support + mapped) >= goal:
-        return None if samples.hides_false_alarms else "meets_target"
-    return lopsided(_exact(tp, mapped), _exact(tp, support)) if tp else "not_found"
+    if reaches_target or not tp:
+        return "meets_target" if reaches_target else "not_found"
+    lead = tp / matrix.mapped[index] - tp / matrix.support[index]
+    return "confused" if abs(lead) < LOPSIDED_GAP - ROUNDING else "misses" if lead > 0 else "false_alarms"
 
 
-def _notes(samples: ConfusionMatrix, f1: list[Fraction], accuracy: Fraction, *, warned: bool) -> Iterator[Finding]:
+def _notes(samples: ConfusionMatrix, flattered: np.ndarray) -> Iterator[Finding]:
     sizes = samples.support
-    gaps = np.array([accuracy - value >= FLATTERING_GAP and not warned for value in f1])
     for kind, chosen in (
         ("too_few_to_judge", (sizes > 0) & (sizes < MIN_SUPPORT)),
         ("mapped_but_not_in_reference", (sizes < MIN_SUPPORT) & (samples.fp >= MIN_SUPPORT)),
-        ("accuracy_flatters", (sizes >= MIN_SUPPORT) & gaps),
+        ("accuracy_flatters", (sizes >= MIN_SUPPORT) & flattered),
     ):
         if chosen.any():
             yield note(kind, classes=[samples.classes[index] for index in np.flatnonzero(chosen)])

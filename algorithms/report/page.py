@@ -12,7 +12,8 @@ from typing import Any
 
 import jinja2
 
-from . import colors, figures, plots, verdicts, wording
+from ..metrics.estimators import Z
+from . import colors, figures, pictures, plots, verdicts, wording
 
 
 @dataclass(frozen=True)
@@ -62,5 +63,7 @@ def _environment() -> jinja2.Environment:
     formats = figures.percent, figures.decimal, figures.signed, figures.whole, figures.amount, figures.label
     environment.filters.update({function.__name__: function for function in formats})
     environment.filters.update(sentence=wording.sentence, color=colors.class_color)
-    environment.globals.update(Plot=plots.Plot, ticks=plots.ticks, verdicts=verdicts, colors=colors, zip=zip)
+    environment.globals.update(
+        Plot=plots.Plot, ticks=plots.ticks, verdicts=verdicts, colors=colors, pictures=pictures, Z=Z, zip=zip
+    )
     return environment

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..metrics.assessment import Assessment
+from ..metrics.assessment import MISMATCHES, Assessment
 from ..metrics.matrix import MapClass
 from .figures import all_named, decimal, named, percent
 
@@ -68,6 +68,14 @@ def headline(assessment: Assessment) -> str:
     )
 
 
+def badge(assessment: Assessment) -> str:
+    verdict = assessment.verdict
+    if verdict.name == "no_warning":
+        return "Meets the target" if verdict.meets_target else "Below the target"
+    in_doubt = any(not finding.facts.get("is_certain", True) for finding in assessment.findings)
+    return "Possible accuracy paradox" if in_doubt else VERDICTS[verdict.name]
+
+
 def explanation(assessment: Assessment, index: int) -> str:
     """What a class below the target is most often mixed with."""
     other = assessment.judged.most_mixed_with(index)
@@ -85,12 +93,14 @@ def dots(assessment: Assessment) -> list[tuple[MapClass, float, float]]:
 def next_steps(assessment: Assessment) -> Iterator[str]:
     """Remedies, the worst trouble first."""
     diagnoses, classes = assessment.verdict.diagnoses, assessment.matrix.classes
-    if any(finding.kind in ("renumbering", "names_differ") for finding in assessment.findings):
+    if any(finding.kind in MISMATCHES for finding in assessment.findings):
         yield "First settle whether the map and the reference use the same codes; see the warning above."
     for diagnosis, remedy in _REMEDIES.items():
         if chosen := [entry for entry, found in zip(classes, diagnoses) if found == diagnosis]:
             yield remedy.format(classes=all_named(chosen))
+    if assessment.estimate:
+        yield f"To narrow the intervals, more points would help most in {named(assessment.estimate.neediest)}."
     if assessment.verdict.name == "not_assessable":
         yield "Assess against a reference that holds at least two classes."
     elif assessment.verdict.meets_target:
-        yield "Nothing needs mending. Make sure that none of this reference was used to train the model."
+        yield "The map needs no mending. Make sure that none of this reference was used to train the model."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from types import SimpleNamespace
 
@@ -11,16 +12,20 @@ from .figures import all_named, decimal, named, percent, quoted, series, whole
 
 def sentence(finding: Finding) -> str:
     text = _SENTENCES[finding.kind](SimpleNamespace(**finding.facts))
-    return text[0].upper() + text[1:]
+    about = f"{quoted(finding.facts['about'])}: " if "about" in finding.facts else ""
+    return about + text[0].upper() + text[1:]
 
 
 def _paradox(f: SimpleNamespace) -> str:
     baseline = f"calling everything {named(f.majority)} would score {percent(f.baseline)}"
     link = "which is no better than doing nothing:" if "no_better_than_baseline" in f.triggers else "and"
-    others = f" {all_named(f.others)} failed too." if f.others else ""
+    sampled = not math.isnan(f.upper_limit)
+    weighted, limit = ("weighted by area, ", f" (at most {decimal(f.upper_limit)})") if sampled else ("", "")
+    others = f" The map also fails on {all_named(f.others)}." if f.others else ""
     return (
-        f"Accuracy paradox: accuracy is {percent(f.accuracy)}, {link} {baseline}. Meanwhile {named(f.subject)}, "
-        f"{percent(f.share)} of the reference, has an F1 of {decimal(f.f1)}.{others[:2].upper()}{others[2:]} "
+        f"{'Accuracy' if f.is_certain else 'Possible accuracy'} paradox: {weighted}accuracy is "
+        f"{percent(f.accuracy)}, {link} {baseline}. Meanwhile {named(f.subject)}, {percent(f.share)} of the "
+        f"reference, has an F1 of {decimal(f.f1)}{limit}.{others} "
         "Accuracy misleads here; judge this map by each class's F1."
     )
 
@@ -133,6 +138,44 @@ _SENTENCES: dict[str, Callable[[SimpleNamespace], str]] = {
     ),
     "objects_apart": lambda f: (
         "The detections and the reference objects lie apart. Check that both cover the same ground."
+    ),
+    "nothing_counted": lambda f: "Nothing was counted: the map and the reference share no valid ground.",
+    "empty_strata": lambda f: (
+        f"No labelled point lies in {all_named(f.strata)} ({percent(f.share)} of the area), so there is no "
+        "area-adjusted estimate. The scores are the plain counts', which can flatter rare classes; add points there."
+    ),
+    "single_point_strata": lambda f: (
+        f"Only one labelled point lies in {all_named(f.strata)}, so standard errors cannot be estimated."
+    ),
+    "outside_strata": lambda f: (
+        f"{whole(f.count)} points lie where STRATA has no value. They, and that ground, are left out of the "
+        "area-adjusted figures."
+    ),
+    "unused_strata": lambda f: "STRATA is not used: it applies to a point reference with AREA_ADJUSTED on.",
+    "accuracy_ranks_otherwise": lambda f: (
+        f"Ranking by accuracy would pick {quoted(f.other.name)} ({percent(f.other.scores.accuracy)} against "
+        f"{percent(f.best.scores.accuracy)}), although its macro F1 is only {decimal(f.other.scores.macro_f1)}. "
+        "Accuracy rewards the common classes."
+    ),
+    "best_is_not_good": lambda f: (
+        f"Even {quoted(f.best.name)} is no good map: its lowest F1 is {decimal(f.best.scores.min_f1)}, at an accuracy "
+        f"of {percent(f.best.scores.accuracy)}. “Assess classification” says why."
+    ),
+    "no_test": lambda f: (
+        f"The classes that decide lie in only {f.blocks:.1f} effective blocks of ground, too few to test the "
+        "difference. A reference that is spread more widely would allow it."
+    ),
+    "rough_test": lambda f: f"The test is rough: it rests on only {f.blocks:.1f} effective blocks of ground.",
+    "gaps_left_out": lambda f: (
+        f"This map has no data on {series(f'{percent(share)} of {named(entry)}' for entry, share in f.rows)}. "
+        "That ground is left out for all maps."
+    ),
+    "pooled_counts": lambda f: (
+        "The tiles' plain counts are pooled, which is exact as long as the tiles do not overlap."
+    ),
+    "pooled_points": lambda f: (
+        "These are the points' plain counts, not weighted by area, which can flatter rare classes. For "
+        "area-adjusted scores, assess all points against a virtual raster of the tiles."
     ),
     "no_features_to_return": lambda f: "OUTPUT_SAMPLES is not written, because the reference is a raster.",
 }

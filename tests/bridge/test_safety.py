@@ -105,7 +105,7 @@ def test_two_runs_at_once_do_not_disturb_each_other(make, layers, scan_with):
 def test_memory_does_not_grow_with_the_raster(make, scan_with):
     scan_with(2**14, 1)
     peaks = []
-    for side in (256, 256, 2048):
+    for side in (400, 400, 2000):
         layer = make.raster(patchy(np.random.default_rng(0), (side, side), [2, 3, 4]), options=TILED)
         tracemalloc.start()
         assess(layer, layer)

@@ -1,0 +1,129 @@
+"""Finds the chips of a map whose errors are most worth mending."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..metrics import chips
+from ..metrics.crosstab import CrossTable
+from ..metrics.errors import GeoF1Error
+from ..metrics.scores import ratio
+from ..metrics.tally import Tally, expand_ranges
+from .alignment import AlignedRaster
+from .grid import Window
+from .ground import Ground
+from .layers import PointLayer
+from .nearby import class_array, near_own_class, read_apart
+from .raster import Raster, RasterSource
+from .runs import Runs
+
+_NEIGHBOURS = 1.5  # a radius that takes in the eight pixels around one
+
+
+@dataclass(frozen=True)
+class HardExamples:
+    """The chosen CHIP records in order, with their windows, and the totals over the whole map."""
+
+    records: np.ndarray
+    windows: list[Window]
+    feature_ids: list[int] | None  # for a point reference
+    errors: int
+    slivers: int
+
+
+class ChipScan:
+    """Chips tile the grid from its top left corner. With a point reference, each wrong point has a chip around it."""
+
+    def __init__(self, ground: Ground, table: CrossTable, size: int, confidence: RasterSource | None) -> None:
+        self._ground, self._table, self._size = ground, table, size
+        self._across = math.ceil(ground.grid.width / size)
+        self._confidence = confidence and AlignedRaster(Raster(confidence), ground.grid)
+        self._points = ground.reference if isinstance(ground.reference, PointLayer) else None
+
+    def best(self, count: int) -> HardExamples:
+        ground, shortlist = self._ground, chips.Shortlist(count)
+        extra = [self._confidence] if self._confidence else []
+        windows = ground.windows(*extra, multiple=1 if self._points else self._size, with_margins=True)
+        ground.scanner.scan(windows, self._measure, shortlist.add)
+        records = shortlist.chosen()
+        if self._confidence and len(records) and np.isnan(records["confidence"]).all():
+            raise GeoF1Error("SCORES has no values where the map is wrong; check that their extents overlap.")
+        numbers, points = records["chip"].tolist(), self._points
+        ids = points and [points.placed.features.records.ids[points.feature[number]] for number in numbers]
+        return HardExamples(
+            records, [self._window(number) for number in numbers], ids, shortlist.errors, shortlist.slivers
+        )
+
+    def thumbnail(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        return read_apart(self._ground, self._table.reading, window)
+
+    def _window(self, chip: int) -> Window:
+        size, grid = self._size, self._ground.grid
+        if self._points:
+            x, y = int(self._points.column[chip]) - size // 2, int(self._points.row[chip]) - size // 2
+        else:
+            x, y = chip % self._across * size, chip // self._across * size
+        return Window(x, y, size, size).grown(0, grid.window)
+
+    def _measure(self, core: Window) -> np.ndarray:
+        ground, reading, matrix = self._ground, self._table.reading, self._table.matrix
+        count = len(matrix.classes)
+        runs = ground.cut(core if self._points else core.grown(1, ground.grid.window), every=self._size).runs
+        if runs is None:
+            return np.zeros(0, chips.CHIP)
+        reference, mapped = reading.reference.take(runs.reference), reading.map.take(runs.maps[0])
+        wrong = np.flatnonzero((reference != mapped) & (reference >= 0) & ((mapped >= 0) | self._table.count_unmapped))
+        chip = self._chips(runs.only(wrong), core) if runs.points is None else runs.points[wrong]
+        wrong, chip = wrong[chip >= 0], chip[chip >= 0]
+        if not len(wrong):
+            return np.zeros(0, chips.CHIP)
+        shown = mapped.take(wrong)
+        errors = Tally.of([chip, reference.take(wrong), np.where(shown < 0, count, shown)], runs.lengths.take(wrong))
+        slivers = (
+            np.zeros(len(errors)) if self._points else errors.counts_in(self._slivers(runs, reference, mapped, core))
+        )
+        records = chips.measure(matrix, errors, slivers)
+        if self._confidence:
+            records["confidence"] = _mean_confidence(
+                self._confidence, runs.only(wrong), np.searchsorted(records["chip"], chip)
+            )
+            records["priority"] *= np.nan_to_num(records["confidence"])
+        return records
+
+    def _chips(self, runs: Runs, core: Window) -> np.ndarray:
+        """The chip of each run; negative in the margin around the core."""
+        window, outside = runs.window, -(2**61)
+        columns, rows = np.arange(window.x, window.right), np.arange(window.y, window.bottom)
+        return runs.lookup(
+            np.where((rows >= core.y) & (rows < core.bottom), rows // self._size * self._across, outside),
+            np.where((columns >= core.x) & (columns < core.right), columns // self._size, outside),
+        )
+
+    def _slivers(self, runs: Runs, reference: np.ndarray, mapped: np.ndarray, core: Window) -> Tally:
+        """Errors that a shift of one pixel explains: each layer has the other's class right beside the pixel."""
+        window, count = runs.window, len(self._table.matrix.classes)
+        truth, shown = (class_array(runs, classes, window, count) for classes in (reference, mapped))
+        sliver = (truth != shown) & near_own_class(truth, shown, _NEIGHBOURS, count)
+        sliver &= near_own_class(shown, truth, _NEIGHBOURS, count)
+        positions = np.flatnonzero(sliver)
+        chip = self._chips(Runs(window, positions, positions, positions, ()), core)
+        positions = positions[chip >= 0]
+        return Tally.of([chip[chip >= 0], truth.take(positions) - 1, shown.take(positions) - 1])
+
+
+def _mean_confidence(layer: AlignedRaster, errors: Runs, chip: np.ndarray) -> np.ndarray:
+    """For each chip, the mean over its wrong pixels; NaN if none has a value."""
+    size, pixels = int(chip.max()) + 1, layer.read(errors.window)
+    if pixels is None:
+        return np.full(size, np.nan)
+    run, positions = expand_ranges(errors.starts, errors.starts + errors.lengths)
+    known = ~layer.raster.blanks(pixels).take(positions)
+    values, chip = layer.raster.scaled(pixels.values.take(positions[known])), chip.take(run[known])
+    if (values < 0).any():
+        raise GeoF1Error(
+            "SCORES has negative values, but must be the model's confidence in its answer, such as 0 to 1."
+        )
+    return ratio(np.bincount(chip, values, size), np.bincount(chip, minlength=size))

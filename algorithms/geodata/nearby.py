@@ -1,0 +1,102 @@
+"""Which classes lie near each pixel: for the relaxed F1, and for telling slivers from real errors.
+
+Each class is one bit of a pixel, so a few ORs of shifted arrays spread all classes at once.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..metrics.crosstab import CrossTable
+from ..metrics.errors import GeoF1Error
+from ..metrics.ledger import Status
+from ..metrics.reading import Reading
+from ..metrics.scores import ratio
+from .grid import Window
+from .ground import Ground
+from .layers import PointLayer
+from .runs import Runs
+
+
+def class_array(runs: Runs | None, classes: np.ndarray, window: Window, count: int) -> np.ndarray:
+    """A window with 1 + the index of each run's class, and 0 where there is none. There are `count` classes."""
+    dtype = np.min_scalar_type(count + 1)
+    if runs is None:
+        return np.zeros((window.height, window.width), dtype)
+    part = runs.to_array(np.maximum(classes + 1, 0).astype(dtype), 0)
+    if runs.window == window:
+        return part
+    array = np.zeros((window.height, window.width), dtype)
+    array[runs.window.within(window)] = part
+    return array
+
+
+def read_apart(ground: Ground, reading: Reading, window: Window) -> tuple[np.ndarray, np.ndarray]:
+    """The reference and the map as class arrays, each also where the other has no class."""
+    count, index = len(reading.classes), {entry.code: position for position, entry in enumerate(reading.classes)}
+    truth, mapped = ground.cut(window, maps=False).runs, ground.cut(window, reference=False).runs
+    # Away from the reference the map may hold values that the reading has not met.
+    meanings = map(reading.map_side.meaning, list(reading.map_side.layer.values))
+    map_classes = np.array([-1 if isinstance(m, Status) else index.get(m, -1) for m in meanings])
+    return (
+        class_array(truth, reading.reference[truth.reference] if truth else map_classes, window, count),
+        class_array(mapped, map_classes[mapped.maps[0]] if mapped else map_classes, window, count),
+    )
+
+
+def near_own_class(own: np.ndarray, other: np.ndarray, radius: float, count: int) -> np.ndarray:
+    """Whether `other` has each pixel's class in `own` within a Euclidean distance."""
+    near = np.zeros(own.shape, bool)
+    for ours, theirs in zip(_flags(own, count), _flags(other, count)):
+        near |= (ours & _spread(theirs, radius)) != 0
+    return near
+
+
+def _flags(classes: np.ndarray, count: int) -> Iterator[np.ndarray]:
+    """A bit for each pixel's class, 64 classes at a time. Shifting by too much gives 0, as no class should."""
+    dtype = np.min_scalar_type(2 ** min(count, 64) - 1)
+    for first in range(1, count + 1, 64):
+        shifts = classes - classes.dtype.type(first)
+        yield np.left_shift(dtype.type(1), shifts, dtype=dtype)
+
+
+def _spread(flags: np.ndarray, radius: float) -> np.ndarray:
+    """OR each pixel over a disc, as rows that widen towards its middle."""
+    result, wide, half = np.zeros_like(flags), flags.copy(), 0
+    for rise in range(min(int(radius), len(flags) - 1), -1, -1):
+        while half < math.isqrt(int(radius**2 + 1e-9) - rise**2):
+            half += 1
+            wide[:, half:] |= flags[:, :-half]
+            wide[:, :-half] |= flags[:, half:]
+        if rise:
+            result[rise:] |= wide[:-rise]
+            result[:-rise] |= wide[rise:]
+    result |= wide
+    return result
+
+
+def relaxed_f1(ground: Ground, table: CrossTable, tolerance: float) -> np.ndarray:
+    """Each class's F1 when a pixel is right if the other layer has its class within the tolerance."""
+    if isinstance(ground.reference, PointLayer):
+        raise GeoF1Error("TOLERANCE compares neighbouring pixels, so it needs a raster, polygon or line reference.")
+    matrix, count = table.matrix, len(table.matrix.classes)
+
+    def count_wrong(window: Window) -> np.ndarray:
+        grown = window.grown(int(tolerance), ground.grid.window)
+        truth, mapped = read_apart(ground, table.reading, grown)
+        core = window.within(grown)
+        counted = (truth[core] > 0) & ((mapped[core] > 0) | table.count_unmapped)
+        wrong = (
+            own[core][counted & ~near_own_class(own, other, tolerance, count)[core]]
+            for own, other in ((mapped, truth), (truth, mapped))
+        )
+        return np.array([np.bincount(classes, minlength=count + 1)[1:] for classes in wrong])
+
+    wrong = np.zeros((2, count), np.int64)
+    ground.scanner.scan(ground.windows(with_margins=True), count_wrong, wrong.__iadd__)
+    precision, recall = np.nan_to_num(1 - ratio(wrong, [matrix.mapped, matrix.support]))
+    f1 = np.nan_to_num(ratio(2 * precision * recall, precision + recall))
+    return np.where((matrix.support + matrix.mapped > 0) & (not matrix.hides_false_alarms), f1, np.nan)

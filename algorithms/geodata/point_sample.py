@@ -1,0 +1,51 @@
+"""Area adjustment of a point reference: measures the strata, and counts the points in each."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..metrics.adjustment import Estimate, Strata, adjust
+from ..metrics.crosstab import CrossTable
+from ..metrics.findings import Finding, warning
+from ..metrics.ledger import Status
+from ..metrics.strata import strata_of
+from ..metrics.tally import Tally
+from .census import census
+from .counting import Counter
+from .ground import Ground
+from .ground_area import PixelAreas
+
+
+class PointSample(Counter):
+    """An observer. The strata are the ground's last map, which is the map itself unless STRATA is given.
+
+    Making this reads the whole map, which must come before the points are counted.
+    """
+
+    def __init__(self, ground: Ground) -> None:
+        super().__init__(3, lambda runs: Tally.of([runs.maps[-1], runs.reference, runs.maps[0]]))
+        self._ground = ground
+        self._pixels = PixelAreas(ground.grid)
+        self._areas = census(ground, self._pixels, 2, lambda runs: [runs.maps[-1], runs.maps[0]])
+
+    def estimate(self, table: CrossTable) -> tuple[Estimate | None, list[Finding]]:
+        ground, reading, count = self._ground, table.reading, len(table.matrix.classes)
+        if table.matrix.hides_false_alarms or not table.matrix.total:
+            return None, []
+        own = len(ground.maps) == 1
+        names, stratum_of = strata_of(ground.maps[-1].values("map", ground.scanner, all_seen=True), keep_nodata=own)
+        # A class that the map has where no point fell is in no column, yet its ground is not no-data.
+        unsampled = reading.map == Status.NOT_COUNTED
+        column_of = np.where(reading.map >= 0, reading.map, count + unsampled)
+        stratum, mapped = stratum_of[self._areas.columns[0]], column_of[self._areas.columns[1]]
+        areas = np.zeros((len(names), count + 2))
+        np.add.at(areas, (stratum[stratum >= 0], mapped[stratum >= 0]), self._areas.counts[stratum >= 0])
+        points = self.total()
+        cells = stratum_of[points.columns[0]], reading.reference[points.columns[1]], column_of[points.columns[2]]
+        labelled, placed = cells[1] >= 0, cells[0] >= 0
+        counted = Tally.of([column[labelled & placed] for column in cells], points.counts[labelled & placed])
+        strata = Strata(names, areas, self._pixels.in_metres)
+        estimate, findings = adjust(table.matrix.classes, counted, strata, count_unmapped=table.count_unmapped)
+        if stray := int(points.counts[labelled & ~placed].sum()):
+            findings.append(warning("outside_strata", count=stray))
+        return estimate, findings

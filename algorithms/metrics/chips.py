@@ -1,0 +1,87 @@
+"""Ranks chips by what mending their errors would do for macro F1."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .matrix import ConfusionMatrix
+from .scores import defined_mean, f1_score, ratio
+from .tally import Tally
+
+SLIVER_WEIGHT = 0.05
+
+# One record a chip. `mapped` is the number of classes for map no-data.
+CHIP = np.dtype(
+    [(name, np.int64) for name in ("chip", "reference", "mapped", "main_errors", "errors", "slivers")]
+    + [(name, float) for name in ("gain", "worth", "confidence", "priority")]
+)
+
+
+def measure(matrix: ConfusionMatrix, errors: Tally, slivers: np.ndarray) -> np.ndarray:
+    """CHIP records from counts of errors by (chip, reference class, mapped class), of which some are slivers."""
+    chip, reference, mapped = errors.columns
+    chips, local = np.unique(chip, return_inverse=True)
+    weights = errors.counts - (1 - SLIVER_WEIGHT) * slivers
+    found, dropped = _marginal_gains(matrix)
+    main = (
+        Tally((local, np.arange(len(local))), weights * (found[reference] + dropped[mapped]))
+        .largest_by_first()
+        .columns[1]
+    )
+    records = np.zeros(len(chips), CHIP)
+    records["chip"], records["reference"], records["mapped"] = chips, reference[main], mapped[main]
+    records["main_errors"] = errors.counts[main]
+    records["errors"], records["slivers"] = np.bincount(local, errors.counts), np.bincount(local, slivers)
+    records["gain"] = _gains(matrix, local, reference, mapped, errors.counts)
+    records["worth"] = records["priority"] = _gains(matrix, local, reference, mapped, weights)
+    records["confidence"] = np.nan
+    return records
+
+
+def _gains(
+    matrix: ConfusionMatrix, chip: np.ndarray, reference: np.ndarray, mapped: np.ndarray, counts: np.ndarray
+) -> np.ndarray:
+    """The rise in macro F1 if each chip's errors, and no others, were mapped right."""
+    size, chips = len(matrix.classes) + 1, int(chip.max()) + 1
+    added, removed = (
+        np.bincount(chip * size + side, counts, chips * size).reshape(chips, size)[:, :-1]
+        for side in (reference, mapped)
+    )
+    after = f1_score(matrix.tp + added, matrix.support, matrix.mapped + added - removed)
+    return defined_mean(after) - defined_mean(f1_score(matrix.tp, matrix.support, matrix.mapped))
+
+
+def _marginal_gains(matrix: ConfusionMatrix) -> tuple[np.ndarray, np.ndarray]:
+    """What each class's F1 gains from one miss fewer, and from one false alarm fewer."""
+    f1, size = f1_score(matrix.tp, matrix.support, matrix.mapped), matrix.support + matrix.mapped
+    return np.nan_to_num(ratio(2 - f1, size)), np.append(np.nan_to_num(ratio(f1, size)), 0)
+
+
+class Shortlist:
+    """Keeps the chips that could still be among the `count` chosen, so memory does not grow with the map."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._parts = [np.zeros(0, CHIP)]
+        self.errors = self.slivers = 0
+
+    def add(self, records: np.ndarray) -> None:
+        self.errors += int(records["errors"].sum())
+        self.slivers += int(records["slivers"].sum())
+        self._parts.append(records)
+        if sum(map(len, self._parts[1:])) > 50_000:
+            self._parts = [self._ranked()[0]]
+
+    def chosen(self) -> np.ndarray:
+        """The best chips in order. The nth chip of one confusion counts for 1/n², so that the list covers others."""
+        records, earlier = self._ranked()
+        order = np.lexsort((records["chip"], -records["worth"], -records["priority"] / (1 + earlier) ** 2))
+        return records[order[: self._count]]
+
+    def _ranked(self) -> tuple[np.ndarray, np.ndarray]:
+        """The best chips of each main confusion, and how many better ones each has."""
+        records = np.concatenate(self._parts)
+        confusion = records["reference"] * 2**16 + records["mapped"]
+        order = np.lexsort((records["chip"], -records["worth"], -records["priority"], confusion))
+        earlier = np.arange(len(order)) - np.searchsorted(confusion[order], confusion[order])
+        return records[order[earlier < self._count]], earlier[earlier < self._count]

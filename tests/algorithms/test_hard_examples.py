@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from builders import TILED, X0, Y0, patchy, point, spoiled
+from running import reference_parameters, refused, rows, run
+from sklearn.metrics import f1_score
+
+NAMES = {2: "grass", 3: "roof", 4: "pool"}
+
+
+def mine(mapped, reference, field="class", **parameters):
+    return run(
+        "hardexamples", **{"INPUT": mapped, "CHIP_SIZE": 16, **reference_parameters(reference, field)} | parameters
+    )
+
+
+def corners(result):
+    """The column and row of each square's top left pixel."""
+    boxes = (feature.geometry().boundingBox() for feature in result["OUTPUT"].getFeatures())
+    return [(round((box.xMinimum() - X0) / 10), round((Y0 - box.yMaximum()) / 10)) for box in boxes]
+
+
+def town():
+    """Grass in the west, roofs in the east, and two small pools."""
+    truth = np.full((96, 96), 2)
+    truth[:, 48:] = 3
+    truth[4:8, 4:8] = truth[84:88, 4:8] = 4
+    return truth, truth.copy()
+
+
+def test_a_missed_patch_of_a_rare_class_outranks_larger_errors(make):
+    truth, mapped = town()
+    mapped[4:8, 4:8] = 2
+    mapped[18:30, 66:78] = 2
+    mapped[52:58, 20:26] = 3
+    result = mine(make.raster(mapped, names=NAMES), make.raster(truth))
+    assert corners(result) == [(0, 0), (64, 16), (16, 48)]
+    found = [(row["rank"], row["ref_name"], row["map_name"], row["errors"]) for row in rows(result["OUTPUT"])]
+    assert found == [(1, "pool", "grass", 16), (2, "roof", "grass", 144), (3, "grass", "roof", 36)]
+    assert "must leave the test set" in result.report and result.html.count("data:image/png") == 9
+    assert result["OUTPUT"].labelsEnabled()
+
+
+def test_slivers_count_for_little_and_their_share_is_reported(make):
+    truth, mapped = town()
+    mapped[:, 48] = 2  # on a chip's edge, too
+    mapped[20:22, 70:72] = 2
+    result = mine(make.raster(mapped), make.raster(truth))
+    assert corners(result)[0] == (64, 16) and result.column("slivers") == [0] + [16] * 6
+    assert "Slivers 96.0%" in result.report
+
+
+def test_the_list_covers_different_confusions(make):
+    truth, mapped = town()
+    for y in range(0, 96, 16):
+        mapped[y + 2 : y + 14, 66:78] = 2
+    mapped[52:58, 20:26] = 3
+    assert mine(make.raster(mapped), make.raster(truth), COUNT=3).column("ref_class").count(2) == 1
+
+
+def test_confident_errors_rank_higher(make):
+    truth, mapped = town()
+    mapped[2:10, 66:74] = mapped[34:41, 66:73] = 2
+    layers, confidence = (make.raster(mapped), make.raster(truth)), np.full(truth.shape, 55)
+    confidence[32:48] = 99
+    assert corners(mine(*layers)) == [(64, 0), (64, 32)]
+    result = mine(*layers, SCORES=make.raster(confidence))
+    assert corners(result) == [(64, 32), (64, 0)] and result.column("confidence") == [99, 55]
+    with refused("SCORES has negative values"):
+        mine(*layers, SCORES=make.raster(-confidence, dtype="int16"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_gains_equal_a_recount_and_no_window_size_changes_the_list(make, scan_with, seed):
+    rng = np.random.default_rng(seed)
+    truth = patchy(rng, (70, 90), [2, 2, 2, 3, 3, 4, 5])
+    mapped = spoiled(rng, np.roll(truth, 1, axis=1), 0.05)
+    mapped[3, 3] = 9
+    layers = make.raster(mapped, options=TILED), make.raster(truth, options=TILED)
+    result = mine(*layers, CHIP_SIZE=13, COUNT=20)
+    before = f1_score(truth.ravel(), mapped.ravel(), average="macro")
+    for (x, y), row in zip(corners(result), rows(result["OUTPUT"])):
+        mended, chip = mapped.copy(), np.s_[y : y + 13, x : x + 13]
+        mended[chip] = truth[chip]
+        assert row["errors"] == (mended != mapped).sum()
+        assert row["gain"] == pytest.approx(f1_score(truth.ravel(), mended.ravel(), average="macro") - before)
+    scan_with(256, 3)
+    again = mine(*layers, CHIP_SIZE=13, COUNT=20)
+    assert (rows(again["OUTPUT"]), corners(again)) == (rows(result["OUTPUT"]), corners(result))
+
+
+def test_with_points_the_wrong_points_are_ranked(make):
+    truth, _ = town()
+    points = [(point(x, 40), int(truth[40, x])) for x in range(96)] + [
+        (point(60, 60), 2),
+        (point(30, 70), 4),
+        (point(5, 5), 4),
+    ]
+    result = mine(make.raster(truth), make.vector(points))
+    assert result.column("point_id") == [98, 97] and corners(result) == [(22, 62), (52, 52)]
+
+
+def test_reference_on_no_data_is_an_error_only_if_it_is_counted(make):
+    truth, mapped = town()
+    mapped[4:8, 4:8] = 0
+    layers = make.raster(mapped, nodata=0), make.raster(truth)
+    perfect = mine(*layers)
+    assert not rows(perfect["OUTPUT"]) and "nothing to relabel" in perfect.report
+    (row,) = rows(mine(*layers, COUNT_UNMAPPED=True)["OUTPUT"])
+    assert (row["ref_class"], row["map_class"], row["gain"]) == (4, None, pytest.approx(1 / 9))
