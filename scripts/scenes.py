@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -83,14 +84,14 @@ def centres(count: int, rng: np.random.Generator, side: float = SIDE) -> np.ndar
     return (cells + rng.uniform(0.45, 0.55, cells.shape)) * side / across
 
 
-def labelled(path: str, middles: np.ndarray, shapes: np.ndarray) -> None:
+def labelled(path: str, middles: np.ndarray, shapes: np.ndarray, classes: int = 9) -> None:
     column, row = (middles // PATCH).astype(int).T
-    write_vector(path, shapes, {"class": truth_cells(SIDE, 9)[row, column]})
+    write_vector(path, shapes, {"class": truth_cells(SIDE, classes)[row, column]})
 
 
-def points(path: str, count: int) -> None:
+def points(path: str, count: int, classes: int = 9) -> None:
     middles = centres(count, np.random.default_rng(4))
-    labelled(path, middles, middles[:, None])
+    labelled(path, middles, middles[:, None], classes)
 
 
 def polygons(path: str, count: int, radius: float, corners: int = 8) -> None:
@@ -132,7 +133,7 @@ class Scenes:
     def __getitem__(self, name: str) -> str:
         path, mark = self._folder / name, self._folder / f"{name}.complete"
         if not mark.exists():
-            print(f"generating {name}", flush=True)
+            print(f"generating {name}", file=sys.stderr)
             path.unlink(missing_ok=True)
             self._recipe(name)(str(path))
             mark.touch()
@@ -150,6 +151,7 @@ class Scenes:
             "few.gpkg": lambda path: polygons(path, 200, 15),
             "coast.gpkg": lambda path: polygons(path, 1, 5000, 1_000_000),
             "points.gpkg": lambda path: points(path, 2000),
+            "points-40.gpkg": lambda path: points(path, 2000, 40),
             "points-million.gpkg": lambda path: points(path, 1_000_000),
             "zones.gpkg": lambda path: squares(path, 100, SIDE / 100),
             "area.gpkg": lambda path: squares(path, 1, 500),

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from qgis.core import QgsMapLayer, QgsProcessingContext, QgsProject
+from qgis.PyQt import sip
 
 ROOT = Path(__file__).resolve().parents[1]
 _spec = importlib.util.spec_from_file_location("geof1", ROOT / "__init__.py", submodule_search_locations=[str(ROOT)])
@@ -19,7 +21,11 @@ def plugin(qgis_app, qgis_processing):
     loaded = sys.modules["geof1"].classFactory(None)
     loaded.initGui()
     yield loaded
-    gc.collect()  # a layer that outlives QGIS crashes the interpreter
+    # QGIS keeps the frames of failed runs, and a layer or context that outlives QGIS crashes the interpreter.
+    for kind in (QgsProcessingContext, QgsMapLayer):
+        for leftover in gc.get_objects():
+            if issubclass(type(leftover), kind) and not sip.isdeleted(leftover) and sip.ispyowned(leftover):
+                sip.delete(leftover)
 
 
 @pytest.fixture
@@ -31,8 +37,6 @@ def make(tmp_path):
 
 @pytest.fixture
 def project():
-    from qgis.core import QgsProject
-
     yield QgsProject.instance()
     QgsProject.instance().clear()
 

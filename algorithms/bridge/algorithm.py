@@ -88,6 +88,6 @@ class Algorithm(QgsProcessingAlgorithm):
         except GeoF1Error as error:
             message = str(error)
         finally:
-            del self._inputs
-        # Outside the handler, so that no traceback keeps files open.
+            del self._inputs, parameters, context
+        # QGIS never frees this exception, so it must hold on to no layer and no open file.
         raise QgsProcessingException(message)

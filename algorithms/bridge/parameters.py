@@ -70,8 +70,9 @@ class Form:
     def text(self, name: str, label: str, tip: str) -> None:
         self._add(QgsProcessingParameterString(name, label, optional=True), tip)
 
+    # Switches and numbers are optional, so that a saved model stays valid when one is added.
     def switch(self, name: str, label: str, tip: str, *, default: bool) -> None:
-        self._add(QgsProcessingParameterBoolean(name, label, default), tip)
+        self._add(QgsProcessingParameterBoolean(name, label, default, optional=True), tip)
 
     def number(
         self,
@@ -84,7 +85,7 @@ class Form:
         whole: bool = False,
     ) -> None:
         kind = QgsProcessingParameterNumber.Type.Integer if whole else QgsProcessingParameterNumber.Type.Double
-        parameter = QgsProcessingParameterNumber(name, label, kind, default, default is None, *limits)
+        parameter = QgsProcessingParameterNumber(name, label, kind, default, True, *limits)
         parameter.setMetadata({"widget_wrapper": {"decimals": 3}})
         self._add(parameter, tip)
 

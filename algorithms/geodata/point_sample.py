@@ -34,6 +34,13 @@ class PointSample(Counter):
             return None, []
         own = len(ground.maps) == 1
         names, stratum_of = strata_of(ground.maps[-1].values("map", ground.scanner, all_seen=True), keep_nodata=own)
+        if own:  # the class table may name what the map does not
+            side = reading.map_side
+            named = side.vocabulary.classes(entry.code for entry in names)
+            names = tuple(
+                new if new.is_named and side.code(new.code) == new.code and not old.is_named else old
+                for old, new in zip(names, named)
+            )
         # A class that the map has where no point fell is in no column, yet its ground is not no-data.
         unsampled = reading.map == Status.NOT_COUNTED
         column_of = np.where(reading.map >= 0, reading.map, count + unsampled)

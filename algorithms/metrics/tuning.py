@@ -129,7 +129,7 @@ def _unreachable(curve: Curve, goal: Goal) -> GeoF1Error:
 
 def _plot_edges(curve: Curve, scores: np.ndarray, best: int) -> np.ndarray:
     """Fifty classes over the scores, without far outliers; fewer for a few whole numbers."""
-    if are_probabilities(scores):
+    if are_probabilities(scores) and scores[-1] - scores[0] > 0.7:
         return np.linspace(0, 1, 51)
     ends = [
         np.searchsorted(-counts, -counts[0] * np.array([0.999, 0.001]), "right") - 1 for counts in (curve.tp, curve.fp)

@@ -60,12 +60,13 @@ def headline(assessment: Assessment) -> str:
             f" and fails on {failed}." if failed else "."
         )
     if verdict.meets_target:
-        return f"Every class reaches the target F1 of {target}."
+        estimate = assessment.estimate
+        unsure = estimate and (estimate.limits.by_class[2, 0] < assessment.target).any()
+        return f"Every class reaches the target F1 of {target}{', though the intervals allow less' if unsure else ''}."
     short = np.flatnonzero((assessment.judged.support > 0) & (scores.f1 < assessment.target))
     names = all_named(classes[index] for index in sorted(short, key=lambda index: scores.f1[index]))
-    return (
-        f"The map has a macro F1 of {decimal(scores.macro_f1)}, but falls short of the target of {target} on {names}."
-    )
+    verb = "falls" if len(short) == 1 else "fall"
+    return f"Macro F1 is {decimal(scores.macro_f1)}, but {names} {verb} short of the target F1 of {target}."
 
 
 def badge(assessment: Assessment) -> str:

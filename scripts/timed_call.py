@@ -1,0 +1,57 @@
+"""Times `processing.run` in a fresh QGIS. Takes an algorithm and a JSON file of parameters, and prints JSON."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from qgis.core import NULL, QgsApplication, QgsFeatureRequest, QgsVectorLayer
+
+
+def megabytes(field: str) -> float:
+    line = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith(field))
+    return int(line.split()[1]) / 1024
+
+
+def main(algorithm: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    import processing
+
+    importlib.import_module("processing.core.Processing").Processing.initialize()
+    sys.path.insert(0, os.environ["QGIS_PLUGINPATH"])
+    start = time.perf_counter()
+    plugin = importlib.import_module("geof1").classFactory(None)
+    plugin.initGui()
+    loading = time.perf_counter() - start
+    for name, value in parameters.items():
+        if isinstance(value, str) and value.startswith("in memory:"):
+            parameters[name] = QgsVectorLayer(value.split(":", 1)[1]).materialize(QgsFeatureRequest())
+    idle, seconds = megabytes("VmRSS"), []
+    Path("/proc/self/clear_refs").write_text("5")  # restarts the peak
+    while len(seconds) < 2 or (len(seconds) < 6 and sum(seconds) < 6):
+        start = time.perf_counter()
+        results = processing.run(f"geof1:{algorithm}", parameters)
+        seconds.append(time.perf_counter() - start)
+        if len(seconds) == 1:
+            peak = megabytes("VmHWM") - idle
+    rows = results["OUTPUT_MATRIX"].getFeatures() if "OUTPUT_MATRIX" in results else []
+    return {
+        "loading": loading,
+        "first": seconds[0],
+        "call": statistics.median(seconds[1:]),
+        "memory": peak,
+        "cells": {f"{row['reference']} {row['map']}": row["count"] for row in rows if row["map"] != NULL},
+        "numbers": {name: value for name, value in results.items() if isinstance(value, (int, float))},
+    }
+
+
+if __name__ == "__main__":
+    application = QgsApplication([], False)
+    application.initQgis()
+    print(json.dumps(main(sys.argv[1], json.loads(Path(sys.argv[2]).read_text()))), flush=True)
+    os._exit(0)  # layers that are still alive would crash an orderly exit
