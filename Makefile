@@ -1,5 +1,5 @@
 # QGIS=debian or QGIS=conda picks the QGIS for demo, test and bench; see scripts/with-qgis.
-.PHONY: demo test lint zip install bench
+.PHONY: demo test lint zip install bench simulate
 
 demo:
 	@scripts/with-qgis python scripts/demo.py build/demo
@@ -21,3 +21,6 @@ install:
 bench:
 	@scripts/apt-install otb-bin gdal-bin time
 	@scripts/with-qgis --packages bench python scripts/bench.py build/bench $(ARGS)
+
+simulate:
+	@scripts/with-qgis python scripts/simulate.py

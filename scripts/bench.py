@@ -145,9 +145,8 @@ def main(folder: Path, names: list[str]) -> int:
         sys.exit(f"No such case: {' '.join(unknown)}. The cases are: {' '.join(case.name for case in CASES)}")
     scenes, missed, loading = Scenes(folder), [], []
     calls: dict[str, float] = {}
-    print(
-        f"QGIS {Qgis.version()}, GDAL {gdal.__version__}, {os.cpu_count()} cores ({platform.machine()}). Targets in brackets.\n"
-    )
+    print(f"QGIS {Qgis.version()}, GDAL {gdal.__version__}, {os.cpu_count()} cores ({platform.machine()}).")
+    print("Targets are in brackets.\n")
     print(
         "| Case | Call, s | First call, s | Whole run, s | MB | Peer | Speed-up | Relative time |\n|---|" + "--:|" * 7
     )
@@ -157,9 +156,8 @@ def main(folder: Path, names: list[str]) -> int:
         print(f"| {' | '.join(cells)} |", flush=True)
         missed += [f"{case.name}: {miss}" for miss in misses]
         loading.append(seconds)
-    print(
-        f"\nLoading the plugin takes {1000 * statistics.median(loading):.0f} ms (30). Missed: {'; '.join(missed) or 'nothing'}."
-    )
+    print(f"\nLoading the plugin takes {1000 * statistics.median(loading):.0f} ms (30).")
+    print(f"Missed: {'; '.join(missed) or 'nothing'}.")
     return any("DIFFER" in miss for miss in missed)
 
 

@@ -61,7 +61,8 @@ CASES = (
     objects("objects", "100,000 against 100,000 footprints", "", peer="objects"),
     objects("million-objects", "A million against a million", "-million", within=13, base="objects"),
     Case("error-map", "Error map", TILE | {"OUTPUT_ERROR_MAP": TEMPORARY}, within=4),
-    Case("zones", "10,000 zones", TILE | {"ZONES": "zones.gpkg", "OUTPUT_ZONES": TEMPORARY}, within=4),
+    Case("zones", "100 zones", TILE | {"ZONES": "districts.gpkg", "OUTPUT_ZONES": TEMPORARY}, within=4),
+    Case("many-zones", "10,000 zones", TILE | {"ZONES": "zones.gpkg", "OUTPUT_ZONES": TEMPORARY}, within=4),
     Case("hard", "Hard examples", TILE, "hardexamples", within=4),
     Case("tolerance", "Relaxed F1 within 3 pixels", TILE | {"TOLERANCE": 3}),
     Case(

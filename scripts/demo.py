@@ -17,7 +17,8 @@ STEPS = (
     ),
     (
         "The same model with a better threshold",
-        "tunethreshold threshold --INPUT=pool_scores.tif --REFERENCE_RASTER=true_pools.tif --OUTPUT_RASTER=tuned_pools.tif",
+        "tunethreshold threshold --INPUT=pool_scores.tif --REFERENCE_RASTER=true_pools.tif "
+        "--OUTPUT_RASTER=tuned_pools.tif",
         ("THRESHOLD", "F1", "CROSS_VALIDATED_F1"),
     ),
     (
@@ -34,7 +35,8 @@ STEPS = (
     ),
     (
         "Is the retrained model really better?",
-        "compare comparison --INPUTS=land_cover.tif --INPUTS=land_cover_retrained.tif --REFERENCE_RASTER=true_land_cover.tif",
+        "compare comparison --INPUTS=land_cover.tif --INPUTS=land_cover_retrained.tif "
+        "--REFERENCE_RASTER=true_land_cover.tif",
         ("BEST", "DIFFERENCE", "SIGNIFICANT"),
     ),
     (

@@ -154,6 +154,7 @@ class Scenes:
             "points-40.gpkg": lambda path: points(path, 2000, 40),
             "points-million.gpkg": lambda path: points(path, 1_000_000),
             "zones.gpkg": lambda path: squares(path, 100, SIDE / 100),
+            "districts.gpkg": lambda path: squares(path, 10, SIDE / 10),
             "area.gpkg": lambda path: squares(path, 1, 500),
             "houses.gpkg": lambda path: footprints(path, 100_000, detected=False),
             "detections.gpkg": lambda path: footprints(path, 100_000, detected=True),

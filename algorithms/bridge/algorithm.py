@@ -5,7 +5,6 @@ QGIS imports the algorithms as it starts, so they and this module import numpy, 
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +13,10 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
-    QgsRasterLayer,
 )
 from qgis.PyQt.QtGui import QIcon
 
 from ..metrics.errors import GeoF1Error
-from .parameters import is_table_file
 
 if TYPE_CHECKING:
     from .inputs import Inputs
@@ -48,18 +45,6 @@ class Algorithm(QgsProcessingAlgorithm):
     def svgIconPath(self) -> str:
         return icon_path(self.name())
 
-    def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
-        parameters = dict(parameters)
-        for definition in self.parameterDefinitions():
-            name, value = definition.name(), parameters.get(definition.name())
-            # QGIS 3.22 cannot load a subdataset such as NETCDF:"file.nc":band from text, but finds one that is loaded.
-            if definition.type() == "raster" and isinstance(value, str) and re.match(r"[A-Z]\w+:(?!//)", value):
-                context.temporaryLayerStore().addMapLayer(QgsRasterLayer(value, value.rsplit(":")[-1]))
-            # QGIS would open every file, in a time that grows with the square of their number.
-            if isinstance(value, list):
-                parameters[name] = [item for item in value if not is_table_file(definition, item)] or value[:1]
-        return super().checkParameterValues(parameters, context)
-
     def validateInputCrs(self, parameters: dict[str, Any], context: QgsProcessingContext) -> bool:
         """Layers may be in any CRS, so QGIS need not warn of it."""
         return True
@@ -84,6 +69,8 @@ class Algorithm(QgsProcessingAlgorithm):
         try:
             if isinstance(self._inputs, GeoF1Error):
                 raise self._inputs
+            # In the background QGIS hands over another context, and takes the results from that one alone.
+            self._inputs.context = context
             return run_job(self.execute, self._inputs, feedback)
         except GeoF1Error as error:
             message = str(error)

@@ -30,7 +30,7 @@ def chips_layer(title: str, found: HardExamples, classes: Sequence[MapClass], gr
     if found.feature_ids is not None:
         columns["point_id"] = int, found.feature_ids
     squares = (_outline(window, grid) for window in found.windows)
-    style = styles.labelled_outlines("rank", colors.WRONG)
+    style = styles.labelled_outlines("rank", colors.OUTLINE)
     return Layer.table(title, columns).with_shapes(squares, QgsWkbTypes.Type.Polygon, grid.crs, style)
 
 

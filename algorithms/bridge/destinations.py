@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import tempfile
+import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,11 +106,13 @@ class Destinations:
             raise GeoF1Error(f"{name} is written as a GeoTIFF, so its name must end in .tif.")
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             raise GeoF1Error(f"Could not write {name} to “{path}”: it is read-only or not a file.")
+        # Not `mkdtemp`: on Windows, files moved out of its private folder stay unreadable to others.
+        folder = path.with_name(f".geof1-{uuid.uuid4().hex[:12]}")
         try:
-            folder = tempfile.mkdtemp(prefix=".geof1-", dir=path.parent)
+            folder.mkdir()
         except OSError as error:
             raise GeoF1Error(f"Could not write {name} to “{path}”: {error.strerror}.") from error
-        return Destination(value, str(path), path, Path(folder, path.name))
+        return Destination(value, str(path), path, folder / path.name)
 
     def _check_table(self, name: str, text: str) -> None:
         """A table in a GeoPackage or database may stand beside an input, but not in its place."""

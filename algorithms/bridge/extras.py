@@ -71,9 +71,9 @@ class Extras:
         if self._sample:
             added.estimate, added.findings = self._sample.estimate(table)
             added.columns |= assessment_outputs.adjusted_columns(added.estimate, len(table.matrix.classes))
+            added.numbers |= assessment_outputs.adjusted_numbers(added.estimate)
         elif inputs["STRATA"]:
             added.findings.append(warning("unused_strata"))
-        added.numbers |= assessment_outputs.adjusted_numbers(added.estimate)
         if inputs["TOLERANCE"]:
             relaxed = relaxed_f1(self._ground, table, inputs["TOLERANCE"])
             added.columns["relaxed_f1"] = float, relaxed

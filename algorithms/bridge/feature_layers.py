@@ -25,14 +25,14 @@ def annotated(title: str, source: VectorSource, features: Features, columns: Col
     """The features in order, with new columns last. An old field of the same name gets a suffix."""
     table = Layer.table(title, columns)
     # A Shapefile's layer claims single parts, but may hold several.
-    single = QgsWkbTypes.flatType(source.wkb_type) == QgsWkbTypes.Type.Point
-    wkb_type = source.wkb_type if single else QgsWkbTypes.multiType(source.wkb_type)
+    as_declared = QgsWkbTypes.flatType(source.wkb_type) == QgsWkbTypes.Type.Point or source.storage != "ESRI Shapefile"
+    wkb_type = source.wkb_type if as_declared else QgsWkbTypes.multiType(source.wkb_type)
 
     def rows() -> Iterator[tuple[Sequence[Any], QgsGeometry | None]]:
         results = dict(zip(features.records.ids, table.rows))
         for feature in source.iterate():
             geometry = feature.geometry()
-            if not single:
+            if not as_declared:
                 geometry.convertToMultiType()
             yield [*feature.attributes(), *results[feature.id()][0]], geometry
 

@@ -25,7 +25,7 @@ from ..metrics.reading import ClassRules
 from ..metrics.values import Label, parse_label
 from ..report.page import Argument
 from .cells import plain
-from .parameters import is_table_file
+from .parameter_types import is_table_file
 from .sources import VectorSource, raster_source, uri_parts
 from .stored_tables import StoredTable
 
@@ -160,6 +160,8 @@ class Inputs:
             raise GeoF1Error(
                 without_secrets(f"Could not open {definition.name()}: “{self._given(definition.name())}”.")
             )
+        if self.context.temporaryLayerStore().mapLayer(layer.id()) and layer.providerType() in ("gdal", "ogr"):
+            _load_saved_style(layer)
         self.layer_parts.append(uri_parts(layer))
         source = layer.source()
         if layer.providerType() not in ("gdal", "ogr"):
@@ -169,6 +171,13 @@ class Inputs:
             Argument(definition.name(), definition.description(), without_secrets(source), in_project_only)
         )
         return layer
+
+
+def _load_saved_style(layer: QgsMapLayer) -> None:
+    """Processing opens a path without the style saved with it, which holds class names and colours."""
+    crs = layer.crs()
+    layer.loadDefaultStyle()
+    layer.setCrs(crs)
 
 
 def _has_project_state(layer: QgsMapLayer) -> bool:

@@ -23,7 +23,6 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingOutputLayerDefinition,
-    QgsProcessingUtils,
     QgsRasterLayer,
     QgsVectorLayer,
     QgsWkbTypes,
@@ -194,9 +193,9 @@ class Outputs:
             self._save_style(destination.path, style)
         if context.willLoadLayerOnCompletion(where):
             details = context.layerToLoadOnCompletionDetails(where)
-            temporary = in_memory or where.startswith(QgsProcessingUtils.tempFolder())
-            if temporary and details.name == self._inputs.algorithm.parameterDefinition(name).description():
-                details.name, details.forceName = title, True
+            # A name that the user or a model chose stays. For a saved file, a setting of QGIS may prefer its name.
+            if details.name == self._inputs.algorithm.parameterDefinition(name).description():
+                details.name, details.forceName = title, bool(in_memory)
             if style:
                 details.setPostProcessor(_Styler(style))
 

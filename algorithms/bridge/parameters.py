@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from qgis.core import (
     QgsProcessing,
     QgsProcessingAlgorithm,
@@ -17,13 +15,13 @@ from qgis.core import (
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterFileDestination,
-    QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
-    QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
 )
 from qgis.PyQt.QtCore import QCoreApplication
+
+from .parameter_types import LayerListParameter, RasterParameter
 
 TABLE = QgsProcessing.SourceType.TypeVector
 ANY_GEOMETRY = QgsProcessing.SourceType.TypeVectorAnyGeometry
@@ -37,12 +35,6 @@ def tr(text: str) -> str:
     return QCoreApplication.translate("GeoF1", text)
 
 
-def is_table_file(definition: QgsProcessingParameterDefinition, item: object) -> bool:
-    """Whether an item of a list of tables is a plain file, which needs no layer to be made of it."""
-    is_list = definition.type() == "multilayer" and definition.layerType() == TABLE
-    return is_list and isinstance(item, str) and os.path.isfile(item)
-
-
 class Form:
     """Adds parameters to an algorithm, each with its help. They are advanced after a call to `advanced`."""
 
@@ -54,10 +46,10 @@ class Form:
         self._advanced = True
 
     def raster(self, name: str, label: str, tip: str, *, optional: bool = True) -> None:
-        self._add(QgsProcessingParameterRasterLayer(name, label, optional=optional), tip)
+        self._add(RasterParameter(name, label, optional=optional), tip)
 
     def layers(self, name: str, label: str, tip: str, kind: QgsProcessing.SourceType, *, least: int) -> None:
-        parameter = QgsProcessingParameterMultipleLayers(name, label, kind)
+        parameter = LayerListParameter(name, label, kind)
         parameter.setMinimumNumberInputs(least)
         self._add(parameter, tip)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -27,6 +28,7 @@ from qgis.core import (
 from ..geodata.crs import Crs
 from ..geodata.gdal_calls import checked
 from ..geodata.raster import RasterSource
+from ..geodata.secrets import without_secrets
 from ..geodata.vector import CAN_READ_IN_BULK, Features, Records, read_in_bulk
 from ..metrics.errors import GeoF1Error, listing
 from ..metrics.values import Legend, fold
@@ -53,6 +55,11 @@ def _offline(source: QgsCoordinateReferenceSystem, target: Crs, longitude: float
     return None
 
 
+def name_of(layer: QgsMapLayer) -> str:
+    """A layer that was given as text is named after its source, which may hold credentials."""
+    return without_secrets(re.sub(r"\?[\w-]+=.*", "", layer.name()))
+
+
 def uri_parts(layer: QgsMapLayer) -> dict[str, Any]:
     """The parts of a layer's source that are set, such as "path" and "layerName"."""
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
@@ -63,14 +70,14 @@ def raster_source(layer: QgsRasterLayer, band: int | None, band_parameter: str) 
     """A raster with the CRS, no-data settings and style that the user gave it."""
     if layer.providerType() != "gdal":
         raise GeoF1Error(
-            f"“{layer.name()}” comes from the provider “{layer.providerType()}”, whose pixel values GDAL cannot "
+            f"“{name_of(layer)}” comes from the provider “{layer.providerType()}”, whose pixel values GDAL cannot "
             "read (a web map service sends only pictures). Export it as a GeoTIFF first."
         )
     provider = layer.dataProvider()
     bands = range(1, provider.bandCount() + 1)
     return RasterSource(
         path=layer.source().split("|option:")[0],
-        name=layer.name(),
+        name=name_of(layer),
         band=band,
         band_parameter=band_parameter,
         crs=crs_of(layer.crs()),
@@ -99,7 +106,7 @@ class VectorSource:
 
     def __init__(self, source: QgsProcessingFeatureSource, layer: QgsVectorLayer, *, is_whole: bool) -> None:
         self._source = source
-        self.name = layer.name()
+        self.name = name_of(layer)
         self.fields = source.fields()
         self.qgis_crs = layer.crs()
         self.wkb_type = source.wkbType()

@@ -11,7 +11,7 @@ from qgis.core import QgsVectorLayer
 
 from ..geodata.vector import layer_name, read_table
 from .cells import plain
-from .sources import uri_parts
+from .sources import name_of, uri_parts
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class StoredTable:
         parts = uri_parts(layer)
         content = layer.fields().names(), [list(map(plain, feature.attributes())) for feature in layer.getFeatures()]
         if "path" not in parts:
-            return cls(layer.name(), layer.id() if layer.providerType() == "memory" else layer.source(), "", content)
+            return cls(name_of(layer), layer.id() if layer.providerType() == "memory" else layer.source(), "", content)
         name = parts.get("layerName") or layer_name(parts["path"], parts.get("layerId", 0))
-        return cls(layer.name(), parts["path"], name, content)
+        return cls(name_of(layer), parts["path"], name, content)
 
     def read(self) -> tuple[tuple[str, str], list[str], list[list[Any]]]:
         """What identifies the table however it was given, its header and its rows."""

@@ -56,6 +56,8 @@ class AlignedRaster:
 
     def read(self, window: Window) -> Pixels | None:
         """The window's pixels; None if all of it lies outside the raster."""
+        if self.raster.grid == self.grid:
+            return self.raster.read(window)
         if self._axes:
             return self._read_upright(self._axes[0][window.x : window.right], self._axes[1][window.y : window.bottom])
         return self._read_warped(window)

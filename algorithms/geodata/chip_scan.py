@@ -16,11 +16,9 @@ from .alignment import AlignedRaster
 from .grid import Window
 from .ground import Ground
 from .layers import PointLayer
-from .nearby import class_array, near_own_class, read_apart
+from .nearby import class_array, find_slivers, read_apart
 from .raster import Raster, RasterSource
 from .runs import Runs
-
-_NEIGHBOURS = 1.5  # a radius that takes in the eight pixels around one
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class ChipScan:
     def best(self, count: int) -> HardExamples:
         ground, shortlist = self._ground, chips.Shortlist(count)
         extra = [self._confidence] if self._confidence else []
-        windows = ground.windows(*extra, multiple=1 if self._points else self._size, with_margins=True)
+        windows = ground.windows(*extra, multiple=1 if self._points else self._size, margin=1)
         ground.scanner.scan(windows, self._measure, shortlist.add)
         records = shortlist.chosen()
         if self._confidence and len(records) and np.isnan(records["confidence"]).all():
@@ -103,12 +101,10 @@ class ChipScan:
         )
 
     def _slivers(self, runs: Runs, reference: np.ndarray, mapped: np.ndarray, core: Window) -> Tally:
-        """Errors that a shift of one pixel explains: each layer has the other's class right beside the pixel."""
+        """Slivers by (chip, reference class, mapped class)."""
         window, count = runs.window, len(self._table.matrix.classes)
         truth, shown = (class_array(runs, classes, window, count) for classes in (reference, mapped))
-        sliver = (truth != shown) & near_own_class(truth, shown, _NEIGHBOURS, count)
-        sliver &= near_own_class(shown, truth, _NEIGHBOURS, count)
-        positions = np.flatnonzero(sliver)
+        positions = find_slivers(truth, shown)
         chip = self._chips(Runs(window, positions, positions, positions, ()), core)
         positions = positions[chip >= 0]
         return Tally.of([chip[chip >= 0], truth.take(positions) - 1, shown.take(positions) - 1])

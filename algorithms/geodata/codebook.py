@@ -42,13 +42,13 @@ class RasterCodebook(Codebook):
         declared = [] if raster.nodata is None else [np.asarray(raster.scaled(raster.nodata)).item()]
         self.nodata = frozenset(int(v) for v in (*singles, *declared) if abs(v) < FILL_VALUE and v == int(v))
         # A hash table: for each 16-bit slot, the bits of the value that took it, and that value's index.
-        self._slots = np.full(2**16, -1, np.int32)
+        self._slots = np.full(2**16, -1, np.int16)
         self._owners = np.zeros(2**16, f"u{raster.dtype.itemsize}")
 
     def encode(self, values: np.ndarray, gaps: np.ndarray | None = None) -> np.ndarray:
         """The index of each value of a flat array."""
         if gaps is not None and gaps.any():
-            indices = np.empty(len(values), np.int32)
+            indices = np.empty(len(values), np.int16)
             indices[gaps == 0] = self.encode(values[gaps == 0])
             for mark, gap in ((OUTSIDE, Gap.OUTSIDE), (MASKED, Gap.MASKED)):
                 if (gaps == mark).any():
@@ -82,6 +82,8 @@ class RasterCodebook(Codebook):
                 "classes. For probabilities or scores use “Tune threshold” (geof1:tunethreshold); a map that was "
                 "resampled needs nearest neighbour."
             )
+        if huge := [v for v in shown[shown.astype(float) ** 2 >= 2.0**126].tolist() if v not in self.nodata]:
+            raise GeoF1Error(f"“{name}” holds {huge[0]:g}, which is too large for a class code: declare it as no-data.")
         indices = np.empty(len(raw), np.int32)
         with self._lock:
             indices[blank] = self.index(Gap.MASKED) if blank.any() else 0

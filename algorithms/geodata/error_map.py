@@ -29,7 +29,7 @@ def write_error_map(path: Path, ground: Ground, table: CrossTable, legend: dict[
         runs = ground.cut(window).runs
         if runs is None:
             return None
-        return runs.window, runs.to_array(codes.take(runs.reference * codes.shape[1] + runs.maps[0]), 0)
+        return runs.window, runs.to_array(codes.take(runs.reference * np.array([codes.shape[1]]) + runs.maps[0]), 0)
 
     write_codes(path, ground.grid, Coding(codes.dtype, 0, legend), ground.windows(multiple=TILE), fill, ground.scanner)
 
@@ -56,9 +56,8 @@ class Overview:
             positions = window.position(
                 np.arange(window.x + -window.x % step, window.right, step), rows[:, None]
             ).ravel()
-            run = np.searchsorted(runs.starts, positions, "right") - 1
-            inside = (run >= 0) & (positions < runs.starts[run] + runs.lengths[run])
-            positions, run = positions[inside], run[inside]
+            run = runs.find(positions)
+            positions, run = positions[run >= 0], run[run >= 0]
         columns, rows = window.pixel(positions)
         cells = np.ravel_multi_index(
             ((rows - reach.y) // self._cell, (columns - reach.x) // self._cell), self._shape, "clip"

@@ -62,13 +62,11 @@ class Window:
         """This window's slices of an array that covers `outer`."""
         return slice(self.y - outer.y, self.bottom - outer.y), slice(self.x - outer.x, self.right - outer.x)
 
-    def split(self, width: int, height: int) -> list[Window]:
-        """Tile this window, row by row."""
-        return [
-            Window(x, y, min(width, self.right - x), min(height, self.bottom - y))
-            for y in range(self.y, self.bottom, height)
-            for x in range(self.x, self.right, width)
-        ]
+    def split(self, width: int, height: int, lead: int = 0) -> list[Window]:
+        """Tile this window, row by row. The first row and column are `lead` pixels larger."""
+        xs = [self.x, *range(self.x + width + lead, self.right, width), self.right]
+        ys = [self.y, *range(self.y + height + lead, self.bottom, height), self.bottom]
+        return [Window(x, y, right - x, bottom - y) for y, bottom in zip(ys, ys[1:]) for x, right in zip(xs, xs[1:])]
 
 
 @dataclass(frozen=True)

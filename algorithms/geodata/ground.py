@@ -61,6 +61,8 @@ class Ground:
     ) -> None:
         self.scanner = scanner
         self.allow_apart = allow_apart
+        # Each map's value under each point, once a pass over the whole ground has seen them; -1 outside AREA.
+        self.under_points: np.ndarray | None = None
         first = RasterLayer(maps[0])
         self.grid = grid = first.raster.grid
         self.maps = [first, *(RasterLayer(source, grid) for source in maps[1:])]
@@ -79,22 +81,32 @@ class Ground:
         """Read one more raster beside the maps."""
         self.maps.append(RasterLayer(source, self.grid))
 
-    def windows(self, *others: AlignedRaster, multiple: int = 1, with_margins: bool = False) -> list[Window]:
-        """Windows that suit the layers' blocks and keep memory bounded; their sides are a `multiple`."""
+    def windows(self, *others: AlignedRaster, multiple: int = 1, margin: int = 0) -> list[Window]:
+        """Windows that suit the layers' blocks and keep memory bounded; their sides are a `multiple`.
+
+        `others` are rasters that will be read too, and `margin` is how far beyond each window.
+        """
         rasters = [layer.aligned for layer in (*self.maps, self.reference) if isinstance(layer, RasterLayer)]
         rasters += others
         # Windows shrink where a finer raster has to be read under them, or many rasters at once.
         load = max(max(raster.scale for raster in rasters) ** 2 / 8, len(rasters) / 3, 1)
+        load = max(load, max(raster.raster.dtype.itemsize for raster in rasters) / 2)
+        if isinstance(self.reference, VectorLayer) and self.reference.is_sparse:  # little work for each pixel
+            load /= 2
         pixels = max(int(self.scanner.window_pixels / load), 1)
         blocks = [raster.block for raster in rasters] if load < 8 else [(1, 1)]
         width, height = window_shape(blocks, self.grid.width, pixels)
         # A margin makes GDAL decode the blocks all round a window, which weighs less on a taller one.
-        height = -(-height * (1 + with_margins) // multiple) * multiple
+        height = -(-height * (2 if margin else 1) // multiple) * multiple
         width = min(width, max(8 * pixels // height, 1))
-        return self.grid.window.split(-(-width // multiple) * multiple, height)
+        # With their margin, windows that start just past a block's edge cross one edge instead of two.
+        lead = -(-margin // multiple) * multiple
+        return self.grid.window.split(-(-width // multiple) * multiple, height, lead)
 
     def cut(self, window: Window, *, every: int = 0, maps: bool = True, reference: bool = True) -> Cut:
         """Read a window. Ground outside AREA or with no reference is left out, and the maps are not read there."""
+        if reference and maps and self.under_points is not None and isinstance(self.reference, PointLayer):
+            return Cut(window, window.size, self.reference.recalled(window, self.under_points))
         inside, crop, area = window.size, window, None
         if self._area:
             area = self._area.spans(window)
@@ -131,7 +143,10 @@ class Ground:
             for result in outcome[2]:
                 merge(result)
 
-        self.scanner.scan(self.windows(), process, collect)
+        recalls = reference and maps and self.under_points is not None
+        self.scanner.scan(
+            self.grid.window.split(self.grid.width, 2048) if recalls else self.windows(), process, collect
+        )
         return self._unread(inside, seen)
 
     def layer_values(self, unread: Ledger) -> list[LayerValues]:
@@ -201,11 +216,8 @@ class Ground:
         patches = [entry.patch(window) or _uniform(window, entry.codebook.index(Gap.OUTSIDE)) for entry in maps]
         inside = [] if area is None else [cover(area.clipped(window), window)]
         if isinstance(patch, PointPatch):
-            keep = inside[0].at(patch.positions) > 0 if inside else slice(None)
-            starts = patch.positions[keep]
-            mapped = tuple(entry.at(starts) for entry in patches)
-            runs = Runs(window, starts, np.ones_like(starts), patch.indices[keep], mapped, points=patch.points[keep])
-            return runs if len(starts) else None
+            keep = inside[0].at(patch.positions) > 0 if inside else np.ones(len(patch.points), bool)
+            return patch.runs(keep, lambda starts, _: tuple(entry.at(starts) for entry in patches))
         starts, lengths = find_runs(window, [patch, *patches, *inside], every=every)
         if inside:
             keep = np.flatnonzero(inside[0].at(starts))

@@ -26,9 +26,9 @@ class PixelAreas:
         self._areas = np.where(known, areas, np.median(areas[known]) if known.any() else grid.pixel_area)
         self.largest = float(self._areas.max())
         self.varies = bool(self._areas.min() < 0.99 * self.largest)
-        # Along this many columns, a pixel's area changes by under 0.01%.
+        # Over this many columns a pixel's area stays within 0.01% of the middle one's. A power of two suits windows.
         slope = np.abs(np.diff(np.log(self._areas), axis=1)).max(initial=0) * len(self._columns) / grid.width
-        self.steady = int(np.clip(1e-4 / max(slope, 1e-15), 1, grid.width))
+        self.steady = min(2 ** int(np.log2(max(2e-4 / max(slope, 1e-15), 1))), grid.width)
 
     def at(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The area of a pixel centred on each position."""
@@ -44,6 +44,8 @@ class PixelAreas:
         strips = np.arange(window.x, window.right) // steady
         middles = (np.arange(strips[0], strips[-1] + 1) + 0.5) * steady
         table = self.at(middles[None], np.arange(window.y, window.bottom)[:, None] + 0.5)
+        if np.ptp(table) <= 2e-6 * table.max():
+            return np.broadcast_to(table.mean(), len(runs.starts))
         return table.take(runs.lookup(np.arange(window.height) * len(middles), strips - strips[0]))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Union
 
@@ -16,6 +17,7 @@ from .grid import EDGE, Grid, Window, window_shape
 from .patches import PixelPatch, Stretches, paint
 from .placing import Placed
 from .raster import Raster, RasterSource, bits
+from .runs import Runs
 from .scanner import Scanner
 from .shapes import POINT, POLYGON
 from .spans import Outlines, Spans
@@ -68,7 +70,9 @@ class RasterLayer:
             pixels = raster.read(window)
             values = pixels.values.ravel() if pixels.gaps is None else pixels.values[pixels.gaps == 0]
             heads = np.unique(np.append(values[:1], values[1:][bits(values[1:]) != bits(values[:-1])]))
-            return raster.scaled(heads[~self.codebook.never_classes(heads)])[: most + 1].tolist()
+            shown = raster.scaled(heads[~self.codebook.never_classes(heads)])[: most + 1].tolist()
+            # A fraction is no class, but it does show that the raster is no mask.
+            return [int(value) if value == int(value) else -(2**63) for value in shown]
 
         windows = raster.grid.window.split(*window_shape([raster.block], raster.grid.width, 2**20))
         spread = windows[:: -(-len(windows) // _SURVEY_WINDOWS)]
@@ -91,6 +95,13 @@ class PointPatch:
     points: np.ndarray
     indices: np.ndarray
 
+    def runs(self, keep: np.ndarray, maps: Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, ...]]) -> Runs | None:
+        """Some of the points as runs. `maps` gives the maps' values from their positions and their indices."""
+        starts, points = self.positions[keep], self.points[keep]
+        if not len(starts):
+            return None
+        return Runs(self.window, starts, np.ones_like(starts), self.indices[keep], maps(starts, points), points=points)
+
 
 class VectorLayer:
     """What outlines and points have in common."""
@@ -104,6 +115,10 @@ class VectorLayer:
         self.codebook = Codebook()
         self.labels = placed.features.encode_classes(self.codebook)
         self.kind = Kind.FOOTPRINTS if placed.features.class_field is None else Kind.LABELLED
+
+    @property
+    def is_sparse(self) -> bool:
+        return not self.complete and len(self.placed.shapes.x) < 20_000
 
     def values(self, role: str, scanner: Scanner, *, all_seen: bool) -> LayerValues:
         return LayerValues(self.name, role, self.kind, self.codebook.values, legend=self.placed.features.legend)
@@ -159,6 +174,17 @@ class PointLayer(VectorLayer):
         column, row = self.column[points], self.row[points]
         window = Window.around(column, row)
         return PointPatch(window, window.position(column, row), points, self.labels[self.feature[points]])
+
+    def note(self, runs: Runs, under: np.ndarray) -> None:
+        """Write down, by map and point, the values that these runs have under the points."""
+        if patch := self.patch(runs.window):
+            run = runs.find(runs.window.position(self.column[patch.points], self.row[patch.points]))
+            under[:, patch.points[run >= 0]] = [values[run[run >= 0]] for values in runs.maps]
+
+    def recalled(self, window: Window, under: np.ndarray) -> Runs | None:
+        """A window's runs from what `note` wrote down, which saves decoding the maps a second time."""
+        patch = self.patch(window)
+        return patch and patch.runs(under[0, patch.points] >= 0, lambda _, points: tuple(under[:, points]))
 
 
 Reference = Union[RasterLayer, OutlineLayer, PointLayer]

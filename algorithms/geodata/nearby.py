@@ -1,7 +1,4 @@
-"""Which classes lie near each pixel: for the relaxed F1, and for telling slivers from real errors.
-
-Each class is one bit of a pixel, so a few ORs of shifted arrays spread all classes at once.
-"""
+"""Which classes lie near each pixel: for the relaxed F1, and for telling slivers from real errors."""
 
 from __future__ import annotations
 
@@ -47,12 +44,34 @@ def read_apart(ground: Ground, reading: Reading, window: Window) -> tuple[np.nda
     )
 
 
-def near_own_class(own: np.ndarray, other: np.ndarray, radius: float, count: int) -> np.ndarray:
+def _near_own_class(own: np.ndarray, other: np.ndarray, radius: float, count: int) -> np.ndarray:
     """Whether `other` has each pixel's class in `own` within a Euclidean distance."""
+    # With a bit for each class, a few ORs of shifted arrays spread all classes at once.
     near = np.zeros(own.shape, bool)
     for ours, theirs in zip(_flags(own, count), _flags(other, count)):
         near |= (ours & _spread(theirs, radius)) != 0
     return near
+
+
+def find_slivers(truth: np.ndarray, shown: np.ndarray) -> np.ndarray:
+    """The positions of errors that a shift of one pixel explains: each layer has the other's class beside them."""
+    (height, width), ours, theirs = truth.shape, truth.ravel(), shown.ravel()
+    steps = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across]
+    # A first sieve, in pieces that stay in cache, lets rows wrap around and asks only one of the two questions.
+    possible = np.zeros(len(ours), bool)
+    for start in range(0, len(ours), 2**18):
+        for offset in (down * width + across for down, across in steps):
+            first, stop = max(start, -offset), min(start + 2**18, len(ours), len(ours) - offset)
+            if first < stop:
+                possible[first:stop] |= theirs[first:stop] == ours[first + offset : stop + offset]
+    positions = np.flatnonzero(possible & (ours != theirs))
+    (rows, columns), real, mapped = np.divmod(positions, width), ours[positions], theirs[positions]
+    beside = np.zeros((2, len(positions)), bool)
+    for down, across in steps:
+        neighbours = np.clip(rows + down, 0, height - 1) * width + np.clip(columns + across, 0, width - 1)
+        beside[0] |= ours.take(neighbours) == mapped
+        beside[1] |= theirs.take(neighbours) == real
+    return positions[beside.all(axis=0) & (real > 0) & (mapped > 0)]
 
 
 def _flags(classes: np.ndarray, count: int) -> Iterator[np.ndarray]:
@@ -90,13 +109,13 @@ def relaxed_f1(ground: Ground, table: CrossTable, tolerance: float) -> np.ndarra
         core = window.within(grown)
         counted = (truth[core] > 0) & ((mapped[core] > 0) | table.count_unmapped)
         wrong = (
-            own[core][counted & ~near_own_class(own, other, tolerance, count)[core]]
+            own[core][counted & ~_near_own_class(own, other, tolerance, count)[core]]
             for own, other in ((mapped, truth), (truth, mapped))
         )
         return np.array([np.bincount(classes, minlength=count + 1)[1:] for classes in wrong])
 
     wrong = np.zeros((2, count), np.int64)
-    ground.scanner.scan(ground.windows(with_margins=True), count_wrong, wrong.__iadd__)
+    ground.scanner.scan(ground.windows(margin=int(tolerance)), count_wrong, wrong.__iadd__)
     precision, recall = np.nan_to_num(1 - ratio(wrong, [matrix.mapped, matrix.support]))
     f1 = np.nan_to_num(ratio(2 * precision * recall, precision + recall))
     return np.where((matrix.support + matrix.mapped > 0) & (not matrix.hides_false_alarms), f1, np.nan)

@@ -68,6 +68,7 @@ def pair_objects(
     sets = []
     for side, (own, shapes) in enumerate(zip(objects, polygons)):
         classes = np.where(shapes.area > 0, reading.meanings[side][own.values], Status.NO_GEOMETRY)
+        scanner.check()
         ground = _ground_areas(shapes, crs)
         other = layers[1 - side]
         cover = other.coverage(*shapes.centroid, crs, reading.meanings[1 - side])
@@ -80,7 +81,9 @@ def pair_objects(
         sets.append(ObjectSet(np.array(own.features.records.ids, np.int64), classes, ground, status, scores))
     _check_something_counts(sets)
     overlaps = _overlaps(polygons, sets, min(options.iou, TOUCHING), scanner)
-    return PairedObjects(Matcher(sets[0], sets[1], overlaps), reading.classes, polygons, crs, tuple(findings))
+    return PairedObjects(
+        Matcher(sets[0], sets[1], overlaps, scanner.check), reading.classes, polygons, crs, tuple(findings)
+    )
 
 
 def _overlaps(polygons: tuple[Polygons, ...], sets: list[ObjectSet], least: float, scanner: Scanner) -> Overlaps:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import tempfile
+import uuid
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from osgeo import gdal, ogr
@@ -73,10 +72,13 @@ class RasterObjects:
             runs = ground.cut(window).runs
             return None if runs is None else (window, runs.to_array(codes.take(runs.maps[0]), 0))
 
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "objects.tif")
+        path = f"/vsimem/geof1-{uuid.uuid4().hex}.tif"
+        try:
             write_codes(path, ground.grid, Coding(codes.dtype, 0), ground.windows(multiple=TILE), fill, ground.scanner)
             geometries, values = self._polygonize(path)
+        finally:
+            if gdal.VSIStatL(path):
+                gdal.Unlink(path)
         records = Records(range(1, len(values) + 1), geometries, {})
         return Objects(Features(self.name, self.crs, records), np.array(values, np.int64) - 1)
 
@@ -92,9 +94,9 @@ class RasterObjects:
         status[inside] = np.where(np.isin(found, (Status.MAP_NODATA, Status.REFERENCE_NODATA)), found, Status.USED)
         return status
 
-    def _polygonize(self, path: Path) -> tuple[list[bytes], list[int]]:
+    def _polygonize(self, path: str) -> tuple[list[bytes], list[int]]:
         doing, scanner = f"outline the objects of “{self.name}”", self._ground.scanner
-        raster = required(doing, gdal.Open, str(path))
+        raster = required(doing, gdal.Open, path)
         if not self._ground.grid.is_georeferenced:
             raster.SetGeoTransform(self._ground.grid.transform)
         memory = ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")

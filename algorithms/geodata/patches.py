@@ -30,6 +30,8 @@ class PixelPatch:
 
     def at(self, positions: np.ndarray) -> np.ndarray:
         """The codebook index at each of some ascending positions."""
+        if self._gaps is None and len(positions) == len(self._values) and (positions[1:] > positions[:-1]).all():
+            return self._codebook.encode(self._values)
         gaps = None if self._gaps is None else self._gaps.take(positions)
         return self._codebook.encode(self._values.take(positions), gaps)
 

@@ -22,6 +22,7 @@ class Placed:
     def __init__(self, features: Features, grid: Grid, scanner: Scanner) -> None:
         self.features = features
         own = read_shapes(features)
+        scanner.check()
         self.dimension, self.has_geometry, self.extent = own.dimension, own.has_geometry, own.extent
         self.parts = np.bincount(own.ring_feature, minlength=own.count)
         self.meets_grid = True

@@ -33,32 +33,37 @@ class Runs:
         """The places of some of the runs, without their values."""
         return Runs(self.window, self.starts.take(chosen), self.lengths.take(chosen), chosen, ())
 
-    def by_row(self, values: np.ndarray) -> np.ndarray:
-        """For each run, the value that belongs to its row of the window."""
-        firsts = np.searchsorted(self.starts, np.arange(self.window.height + 1) * self.window.width)
-        return values.repeat(np.diff(firsts))
+    def find(self, positions: np.ndarray) -> np.ndarray:
+        """The run that holds each position; -1 for none."""
+        run = np.searchsorted(self.starts, positions, "right") - 1
+        return np.where(positions < self.starts[run] + self.lengths[run], run, -1)
 
     def lookup(self, by_row: np.ndarray, by_column: np.ndarray) -> np.ndarray:
-        """For each run, the sum of a value for its row and one for its first column."""
-        columns = self.starts - self.by_row(np.arange(self.window.height) * self.window.width)
-        return self.by_row(by_row) + by_column.take(columns)
+        """For each run, the sum of a value for its row of the window and one for its first column."""
+        rows = self.starts // self.window.width
+        return by_row.take(rows) + by_column.take(self.starts - rows * self.window.width)
 
     def pieces(self, spans: Spans) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Cut the runs by spans inside this window: the span, the run and the length of each piece."""
         begins, ends = spans.positions(self.window)
         stops = self.starts + self.lengths
-        span, run = expand_ranges(np.searchsorted(stops, begins, "right"), np.searchsorted(self.starts, ends))
-        return (
-            span,
-            run,
-            np.minimum(stops.take(run), ends.take(span)) - np.maximum(self.starts.take(run), begins.take(span)),
-        )
+        first, stop = np.searchsorted(stops, begins, "right"), np.searchsorted(self.starts, ends)
+        span, run = expand_ranges(first, stop)
+        # Only a span's first and last runs can stick out of it.
+        lengths, filled = self.lengths.take(run), np.flatnonzero(stop > first)
+        first, stop = first[filled], stop[filled]
+        last = np.cumsum(stop - first) - 1
+        lengths[last - (stop - first - 1)] -= np.maximum(begins[filled] - self.starts[first], 0)
+        lengths[last] -= np.maximum(stops[stop - 1] - ends[filled], 0)
+        return span, run, lengths
 
     def by_feature(self, spans: Spans) -> Tally:
         """Counts by (feature, reference, first map). Features that overlap each get their own."""
         spans = spans.clipped(self.window)
         span, run, lengths = self.pieces(spans)
-        features, local = np.unique(spans.feature, return_inverse=True)
+        # Spans come feature by feature. Numbering those of this window keeps the tally dense.
+        is_first = np.diff(spans.feature, prepend=-1) != 0
+        features, local = spans.feature[is_first], (np.cumsum(is_first) - 1).astype(np.int32)
         counts = Tally.of([local.take(span), self.reference.take(run), self.maps[0].take(run)], lengths)
         return Tally((features[counts.columns[0]], *counts.columns[1:]), counts.counts)
 
@@ -69,28 +74,49 @@ class Runs:
             array = np.full(shape, fill, values.dtype)
             array.put(self.starts, values)
             return array
-        # Summing steps fills runs several times faster than `np.repeat`. Overflow cancels out.
-        steps = np.zeros(self.window.size + 1, values.dtype)
-        base = np.array(fill).astype(values.dtype)
-        steps[self.starts + self.lengths] = base - values
-        steps[self.starts] += values - base
-        steps[:1] += base
-        return np.cumsum(steps[:-1], dtype=values.dtype).reshape(shape)
+        # Each pixel is the XOR of all steps up to it.
+        steps, base = np.zeros(self.window.size // 8 * 8 + 8, values.dtype), values.dtype.type(fill)
+        if self.lengths.sum() == self.window.size:
+            steps[self.starts] = values ^ np.append(values.dtype.type(0), values[:-1])
+        else:
+            steps[self.starts + self.lengths] = values ^ base
+            steps[self.starts] ^= values ^ base
+            steps[:1] ^= base
+        return _running_xor(steps)[: self.window.size].reshape(shape)
+
+
+def _running_xor(steps: np.ndarray) -> np.ndarray:
+    """In place, and eight bytes at a time, which is five times as fast as `np.repeat` or `np.cumsum`."""
+    words, bits = steps.view("<u8"), 8 * steps.itemsize
+    for shift in (8, 16, 32):
+        if shift >= bits:
+            words ^= words << np.uint64(shift)
+    carries = np.bitwise_xor.accumulate(words[:-1] >> np.uint64(64 - bits))
+    words[1:] ^= carries * np.uint64((2**64 - 1) // (2**bits - 1))
+    return steps
 
 
 def find_runs(
     window: Window, patches: Sequence[PixelPatch | Stretches], *, every: int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """The starts and lengths of runs. With `every`, they also end at each row's end and each such grid column."""
-    changes = np.zeros(window.size, bool)
+    size = window.size
+    padded = np.zeros(size + size // 8, bool)
+    changes = padded[:size]
     changes[0] = True
     for patch in patches:
         patch.mark_changes(changes)
     if every:
         rows = changes.reshape(window.height, window.width)
         rows[:, 0] = rows[:, -window.x % every :: every] = True
-    starts = np.flatnonzero(changes)
+    count = np.count_nonzero(changes)
+    if count > size // 2:  # noise: every pixel may as well be a run
+        return np.arange(size), np.broadcast_to(np.int64(1), size)
+    # From a tenth on, numpy searches without branching, which is faster from about 3% on. So pad up to a tenth.
+    padding = max((size - 10 * count) // 9 + 2, 0) if count > size // 32 else 0
+    padded[size : size + padding] = True
+    starts = np.flatnonzero(padded[: size + padding])[:count]
     lengths = np.empty_like(starts)
     np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
-    lengths[-1] = window.size - starts[-1]
+    lengths[-1] = size - starts[-1]
     return starts, lengths

@@ -87,6 +87,8 @@ class Scanner:
             with np.errstate(all="ignore"):
                 return work(item)
 
+        # Once glibc has seen a large block freed, it reuses memory instead of mapping each array afresh.
+        np.empty(30 * 2**20, np.uint8)
         waiting = iter(items)
         pool = ThreadPoolExecutor(self.threads, "geof1")
         try:

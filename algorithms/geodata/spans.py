@@ -77,6 +77,8 @@ class Outlines:
     def spans(self, window: Window) -> Spans:
         """A polygon takes the pixels whose centre it covers, a line those that it crosses."""
         edges = self._edges_near(window)
+        if not len(edges):
+            return Spans(edges, edges, edges, edges)
         first, stop = np.maximum(self._first[edges], window.y), np.minimum(self._stop[edges], window.bottom)
         edge, row = expand_ranges(first.astype(np.int64), stop)
         trace = self._fill if self._filled else self._trace

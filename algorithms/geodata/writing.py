@@ -29,10 +29,15 @@ class Coding:
 
 
 def write_codes(
-    path: Path, grid: Grid, coding: Coding, windows: Sequence[Window], fill: Callable[[Window], Piece], scanner: Scanner
+    path: Path | str,
+    grid: Grid,
+    coding: Coding,
+    windows: Sequence[Window],
+    fill: Callable[[Window], Piece],
+    scanner: Scanner,
 ) -> None:
     """`fill` returns a part of each window and its pixels; all else is no-data. Windows should be whole tiles."""
-    doing = f"write “{path.name}”"
+    doing = f"write “{Path(path).name}”"
     options = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER", f"NUM_THREADS={scanner.threads}"]
     kind = gdal_array.NumericTypeCodeToGDALTypeCode(coding.dtype)
     create = gdal.GetDriverByName("GTiff").Create

@@ -13,16 +13,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from .estimators import Design
-from .scores import ratio
 
 DRAWS = 20_000
 _MOST_NUMBERS = 2**24  # of cells times draws; a sample with very many cells gets fewer draws, down to 1,000
 _SCORES: tuple[Callable[..., np.ndarray], ...] = (
-    lambda tp, fp, fn: ratio(tp, tp + fp),
-    lambda tp, fp, fn: ratio(tp, tp + fn),
-    lambda tp, fp, fn: ratio(2 * tp, 2 * tp + fp + fn),
+    lambda tp, fp, fn: tp / (tp + fp),
+    lambda tp, fp, fn: tp / (tp + fn),
+    lambda tp, fp, fn: 2 * tp / (2 * tp + fp + fn),
 )
-_OUTCOMES = np.eye(4, 3)  # what a true positive, false positive, false negative and true negative add
+_OUTCOMES = np.eye(4, 3, dtype=np.float32)  # what a true positive, false positive, false negative and true negative add
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Intervals:
     exposure: np.ndarray
 
 
+@np.errstate(all="ignore")
 def intervals(design: Design, reference: np.ndarray, mapped: np.ndarray, holds: np.ndarray, count: int) -> Intervals:
     """`holds[h, k]` says whether the map has class k in stratum h; columns past `count` are other ground."""
     rng = np.random.default_rng(0)
@@ -42,7 +42,7 @@ def intervals(design: Design, reference: np.ndarray, mapped: np.ndarray, holds: 
     cells = np.stack([rng.standard_gamma(n, draws, np.float32) for n in design.counts.tolist()])
     sums = np.stack([cells[design.stratum == h].sum(axis=0) for h in range(len(design.shares))])
     for row, h in zip(cells, design.stratum):
-        row *= design.shares[h] / sums[h]
+        row *= float(design.shares[h]) / sums[h]
     limits, macro = np.full((3, 2, count), np.nan), np.zeros((2, draws))
     exposure = np.zeros(len(design.shares))
     for k in range(count):
@@ -53,7 +53,10 @@ def intervals(design: Design, reference: np.ndarray, mapped: np.ndarray, holds: 
         # The totals after one more point of each outcome in each stratum, shaped (3, strata, outcomes).
         steps = (design.shares[:, None] * _OUTCOMES.T[:, None] - observed[..., None]) / (design.sizes + 1)[:, None]
         possible = np.column_stack([holds[:, k], np.delete(holds, k, axis=1).any(axis=1)]).repeat(2, axis=1)
-        totals, extra = np.stack([cells[kind].sum(axis=0) for kind in kinds]), rng.standard_exponential(draws)
+        totals, extra = (
+            np.stack([cells[kind].sum(axis=0) for kind in kinds]),
+            rng.standard_exponential(draws, np.float32),
+        )
         for row, score in enumerate(_SCORES):
             now = score(*observed.sum(axis=1))
             if np.isnan(now):
@@ -63,7 +66,10 @@ def intervals(design: Design, reference: np.ndarray, mapped: np.ndarray, holds: 
                 h, outcome = np.unravel_index(pick(change), change.shape)
                 own = np.stack([cells[kind & (design.stratum == h)].sum(axis=0) for kind in kinds])
                 drawn = score(
-                    *(totals + extra / (sums[h] + extra) * (design.shares[h] * _OUTCOMES[outcome, :, None] - own))
+                    *(
+                        totals
+                        + extra / (sums[h] + extra) * (float(design.shares[h]) * _OUTCOMES[outcome, :, None] - own)
+                    )
                 )
                 limits[row, side, k] = _limit(drawn, side)
                 macro[side] += drawn if row == 2 else 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -54,7 +55,10 @@ class Outcome:
 class Matcher:
     """Matches greedily: by score, then IoU, then feature id."""
 
-    def __init__(self, detections: ObjectSet, references: ObjectSet, overlaps: Overlaps) -> None:
+    def __init__(
+        self, detections: ObjectSet, references: ObjectSet, overlaps: Overlaps, check: Callable[[], None]
+    ) -> None:
+        self._check = check  # raises if the run is cancelled
         self.sets = detections, references
         self.overlaps = overlaps
         self._members = overlaps.detection, overlaps.reference
@@ -62,6 +66,7 @@ class Matcher:
 
     def match(self, above: float, *, or_equal: bool = False) -> Outcome:
         """Match at an IoU threshold. A detection shares the status of the reference object that it matches."""
+        self._check()
         detections, references = self.sets
         iou, (ours, theirs) = self.overlaps.iou, self._members
         eligible = np.flatnonzero(self._same_class & (iou >= above if or_equal else iou > above))

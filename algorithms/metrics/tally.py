@@ -32,20 +32,23 @@ class Tally:
         lowest = int(shared[0].min()) if shared else 0
         shape = [int(column.max()) + 1 for column in shared] + [max(int(last.max()) for last in lasts) + 1]
         shape[0] -= lowest
+        # Narrow keys stay in the processor's cache.
+        narrow = next(kind for kind in (np.int16, np.int32, np.int64) if math.prod(shape) <= np.iinfo(kind).max)
         prefix: Any = 0
         if shared:
-            prefix = np.subtract(shared[0], lowest, dtype=np.int64)
+            prefix = (shared[0] - shared[0].dtype.type(lowest)).astype(narrow, copy=False)
             for column, size in zip(shared[1:], shape[1:]):
                 if size > 1:
                     prefix *= size
-                    prefix += column
+                    np.add(prefix, column, out=prefix, casting="unsafe")
             prefix *= shape[-1]
         # Sums pass through float64, which is exact up to 2^53 pixels.
-        weights = None if weights is None else weights.astype(float, copy=False)
+        all_ones = weights is None or (weights.strides == (0,) and weights[0] == 1)
+        weights = None if weights is None or all_ones else weights.astype(float, copy=False)
         tallies = []
         for last in lasts:
-            keys = np.add(prefix, last, dtype=np.int64)
-            if math.prod(shape) <= 3 * len(keys) + 2**16:
+            keys = np.add(prefix, last, dtype=narrow, casting="unsafe")
+            if math.prod(shape) <= min(24 * len(keys) + 2**12, 2**21):
                 sums = np.bincount(keys, weights)
                 cells = np.flatnonzero(sums > 0)
                 sums = sums[cells]

@@ -53,6 +53,8 @@ def parse_label(cell: object, *, where: str) -> Label | None:
         number = Decimal(text)
     if number != number.to_integral_value():
         raise GeoF1Error(f"{where} holds the fraction {cell}, but classes are whole numbers or names.")
+    if abs(number) >= 2**63:
+        raise GeoF1Error(f"{where} holds {cell}, which is too large for a class code.")
     return int(number)
 
 

@@ -8,6 +8,7 @@ RIGHT = "#2b7bba"
 WRONG = "#d55e00"
 MISSED = "#7b3294"
 LEFT_OUT = "#b0b7bf"
+OUTLINE = "#ff00a8"  # a colour that imagery and land-cover maps rarely have
 NEUTRAL = "#eef1f4"
 # Upper limits of F1 and their colours, from orange for failure to blue.
 F1_CLASSES = ((0.5, "#b35806"), (0.7, "#f1a340"), (0.85, "#fee0b6"), (0.95, "#a6c8e4"), (1.0, "#2b7bba"))

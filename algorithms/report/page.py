@@ -52,7 +52,7 @@ def render(template: str, **facts: Any) -> str:
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=jinja2.FileSystemLoader(Path(__file__).resolve().parent / "templates"),
         # Compiling the templates takes longer than counting a small map.
         bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"geof1-{jinja2.__version__}-%s.cache"),
         autoescape=True,

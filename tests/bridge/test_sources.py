@@ -205,3 +205,12 @@ def test_a_faulty_class_table_is_refused_with_the_cause(make, mapped, content, c
 def test_a_class_field_of_identifiers_is_refused(make):
     with refused("more than 2,048 distinct values"):
         assess(make.raster(np.ones((1, 1))), make.vector([(point(0, 0), n) for n in range(2049)]))
+
+
+def test_a_style_saved_beside_a_file_is_read_when_the_file_is_given_by_its_path(make, mapped):
+    layer = QgsRasterLayer(mapped)
+    classes = [QgsPalettedRasterRenderer.Class(code, QColor("red"), name) for code, name in ((2, "lawn"), (3, "roof"))]
+    layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))
+    layer.saveNamedStyle(mapped.replace(".tif", ".qml"))
+    result = assess(mapped, make.vector([(point(0, 0), "Lawn"), (point(1, 0), "Roof")]))
+    assert result.cells == {(2, 2): 1, (3, 3): 1}

@@ -141,3 +141,8 @@ def test_a_missing_vrt_source_is_never_read_as_zeros(make):
     os.remove(make.path("south.tif"))
     with refused("south.tif"):
         assess(mapped, make.raster(TRUTH))
+
+
+def test_a_value_too_large_for_a_code_is_refused(make):
+    with refused(r"1e\+20, which is too large"):
+        assess(make.raster([[2, 1e20]], dtype="float64"), make.raster([[2, 3]]))

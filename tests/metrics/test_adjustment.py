@@ -183,7 +183,7 @@ def test_the_verdict_follows_the_weighted_figures_unless_they_are_off(make):
     assert (result.column("f1")[1], result.column("adj_f1")[1]) == pytest.approx((190 / 198, 0.38618), abs=1e-5)
     assert result.warnings[0].startswith("Possible accuracy paradox: weighted by area")
     plain = assess(*layers, AREA_ADJUSTED=False)
-    assert (plain["VERDICT"], plain["MEETS_TARGET"], plain["ADJUSTED_ACCURACY"]) == ("no_warning", True, None)
+    assert (plain["VERDICT"], plain["MEETS_TARGET"], plain.get("ADJUSTED_ACCURACY")) == ("no_warning", True, None)
     certain = assess(*striped(make, np.array([990, 10]), np.array([[80, 5], [20, 95]])))
     assert certain.warnings[0].startswith("Accuracy paradox")
 

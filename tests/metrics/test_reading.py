@@ -219,3 +219,9 @@ def test_points_need_a_class_field_that_exists(make):
         assess(mapped, points, None)
     with refused("CLASS_FIELD is “klass”.*“class”"):
         assess(mapped, points, "klass")
+
+
+def test_a_float_mask_is_recognised_from_points_alone(make):
+    points = make.vector([(point(x, 0), int(code)) for x, code in enumerate(TRUE_MASK[0])])
+    mapped = make.raster([[*MAP_MASK[0], 1]], dtype="float32", nodata=0)
+    assert assess(mapped, points, AREA_ADJUSTED=False).cells == MASK_CELLS
