@@ -31,7 +31,8 @@ def main(algorithm: str, parameters: dict[str, Any]) -> dict[str, Any]:
     for name, value in parameters.items():
         if isinstance(value, str) and value.startswith("in memory:"):
             parameters[name] = QgsVectorLayer(value.split(":", 1)[1]).materialize(QgsFeatureRequest())
-    idle, seconds = megabytes("VmRSS"), []
+    idle = megabytes("VmRSS")
+    seconds: list[float] = []
     Path("/proc/self/clear_refs").write_text("5")  # restarts the peak
     while len(seconds) < 2 or (len(seconds) < 6 and sum(seconds) < 6):
         start = time.perf_counter()

@@ -156,3 +156,13 @@ def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_a_batch_run_writes_its_report_but_keeps_it_from_the_dialog_that_would_fail_on_it(make):
+    import processing.gui.BatchAlgorithmDialog as dialog
+
+    log, layer = Log(), make.raster([[2, 3]])
+    feedback = (getattr(dialog, "BatchFeedback", None) or dialog.QgsProcessingBatchFeedback)(1, log)
+    parameters = {"INPUT": layer, "REFERENCE_RASTER": layer, "OUTPUT_HTML_FILE": make.path("report.html")}
+    results, _ = algorithm("assess").run(parameters, QgsProcessingContext(), feedback)
+    assert results["MACRO_F1"] == 1 and "OUTPUT_HTML_FILE" not in results and (make.folder / "report.html").exists()

@@ -70,7 +70,7 @@ def from_rows(name: str, header: Sequence[str], cells: Sequence[Sequence[Any]]) 
     if len(classes) > 2 * MAX_CLASSES:
         raise GeoF1Error(f"“{name}” has {len(classes):,} classes, more than any assessment gives.")
     index = {code: position for position, code in enumerate(sorted(classes))}
-    columns = np.array([(index[r], index.get(m, -1), n) for r, m, n in numbers], np.int64).reshape(-1, 3).T
+    columns = np.array([(index[r], -1 if m is None else index[m], n) for r, m, n in numbers], np.int64).reshape(-1, 3).T
     first = rows[0] if rows else {}
     missed, partial = (bool(_whole(first.get(column), name, column)) for column in ("missed", "partial"))
     matrix = replace(ConfusionMatrix.from_cells([classes[code] for code in index], *columns), partial=partial)

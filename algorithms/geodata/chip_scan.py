@@ -50,7 +50,7 @@ class ChipScan:
         if self._confidence and len(records) and np.isnan(records["confidence"]).all():
             raise GeoF1Error("SCORES has no values where the map is wrong; check that their extents overlap.")
         numbers, points = records["chip"].tolist(), self._points
-        ids = points and [points.placed.features.records.ids[points.feature[number]] for number in numbers]
+        ids = [points.placed.features.records.ids[points.feature[n]] for n in numbers] if points else None
         return HardExamples(
             records, [self._window(number) for number in numbers], ids, shortlist.errors, shortlist.slivers
         )

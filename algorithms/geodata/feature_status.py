@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from .grid import Window
 from .ground import Ground
 from .layers import OutlineLayer, PointLayer
 from .runs import Runs
+from .spans import Spans
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,14 @@ class FeatureWatch:
         self._placed = np.zeros(len(layer.labels), bool)
 
     def see(self, runs: Runs) -> Tally | np.ndarray:
-        if isinstance(self._layer, PointLayer) or runs.spans is None:
+        if isinstance(self._layer, PointLayer):
             return Tally((self._layer.feature[runs.points], runs.reference, runs.maps[0]), runs.lengths)
+        spans = cast(Spans, runs.spans)
         if self._in_detail:
-            return runs.by_feature(runs.spans)
+            return runs.by_feature(spans)
         if self._ground.area is None:
-            return runs.spans.feature
-        return runs.spans.feature[runs.pieces(runs.spans)[0]]
+            return spans.feature
+        return spans.feature[runs.pieces(spans)[0]]
 
     def merge(self, part: Tally | np.ndarray) -> None:
         if isinstance(part, Tally):

@@ -118,7 +118,7 @@ class Ground:
             area = None if inside == crop.size else area
         layer = self.reference if reference else None
         patch = layer.patch(crop) if layer else _uniform(crop, 0)
-        runs = patch and self._runs(patch, layer, self.maps if maps else [], area, every)
+        runs = None if patch is None else self._runs(patch, layer, self.maps if maps else [], area, every)
         return Cut(window, inside, runs)
 
     def scan(

@@ -184,7 +184,9 @@ class PointLayer(VectorLayer):
     def recalled(self, window: Window, under: np.ndarray) -> Runs | None:
         """A window's runs from what `note` wrote down, which saves decoding the maps a second time."""
         patch = self.patch(window)
-        return patch and patch.runs(under[0, patch.points] >= 0, lambda _, points: tuple(under[:, points]))
+        if patch is None:
+            return None
+        return patch.runs(under[0, patch.points] >= 0, lambda _, points: tuple(under[:, points]))
 
 
 Reference = Union[RasterLayer, OutlineLayer, PointLayer]

@@ -70,11 +70,11 @@ def pair_objects(
         classes = np.where(shapes.area > 0, reading.meanings[side][own.values], Status.NO_GEOMETRY)
         scanner.check()
         ground = _ground_areas(shapes, crs)
-        other = layers[1 - side]
-        cover = other.coverage(*shapes.centroid, crs, reading.meanings[1 - side])
+        other, (x, y) = layers[1 - side], shapes.centroid
+        cover = other.coverage(x, y, crs, reading.meanings[1 - side])
         if isinstance(other, RasterObjects) and len(cover) and np.isin(cover, _OUTSIDE).all():
             raise ApartError((other.name, other.extent, other.crs), (own.features.name, shapes.shapes.extent, crs))
-        outside = np.zeros(len(classes), bool) if inside is None else ~inside.contains(*shapes.centroid, scanner)
+        outside = np.zeros(len(classes), bool) if inside is None else ~inside.contains(x, y, scanner)
         reasons = [classes < 0, outside, cover != Status.USED, ground < options.min_area]
         status = np.select(reasons, [classes, Status.OUTSIDE_AREA, cover, Status.UNDER_MIN_AREA], Status.USED)
         scores = _scores(own.features, options.score_field) if options.score_field and not side else None

@@ -81,7 +81,7 @@ def _near(features: Features, shapes: Shapes, footprint: Box) -> Shapes:
     bounds, reach = shapes.bounds, _padded(footprint, 3)
     near = boxes_meet(bounds, footprint)
     contained = (bounds[0] >= reach[0]) & (bounds[1] >= reach[1]) & (bounds[2] <= reach[2]) & (bounds[3] <= reach[3])
-    vast = np.flatnonzero(near & ~contained) if shapes.dimension != POINT else []
+    vast = np.flatnonzero(near & ~contained & (shapes.dimension != POINT))
     if len(vast):
         geometries, dimension = list(features.records.geometries), shapes.dimension
         for index in vast:

@@ -109,7 +109,7 @@ def find_runs(
     if every:
         rows = changes.reshape(window.height, window.width)
         rows[:, 0] = rows[:, -window.x % every :: every] = True
-    count = np.count_nonzero(changes)
+    count = int(np.count_nonzero(changes))
     if count > size // 2:  # noise: every pixel may as well be a run
         return np.arange(size), np.broadcast_to(np.int64(1), size)
     # From a tenth on, numpy searches without branching, which is faster from about 3% on. So pad up to a tenth.

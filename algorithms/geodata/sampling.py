@@ -43,9 +43,11 @@ class Population:
         def measure(runs: Runs) -> tuple[Tally, Tally]:
             return Tally.of(runs.maps, runs.lengths), Tally.of(runs.maps, runs.lengths * self._pixel_areas.of(runs))
 
-        unread = ground.scan(
-            measure, lambda parts: (pixels.add(parts[0]), areas.add(parts[1])), every=self._pixel_areas.steady
-        )
+        def merge(parts: tuple[Tally, Tally]) -> None:
+            pixels.add(parts[0])
+            areas.add(parts[1])
+
+        unread = ground.scan(measure, merge, every=self._pixel_areas.steady)
         (layer,) = ground.layer_values(unread)
         side, (ids,) = read_alone(layer, rules), pixels.total().columns
         meanings = [side.meaning(value) for value in layer.values]

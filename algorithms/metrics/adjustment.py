@@ -77,8 +77,8 @@ def adjust(
     # Points on map no-data stand for that part of their stratum. They matter only if no-data hides a class.
     stratum = aside.columns[0]
     aside_weights = aside.counts * strata.areas[stratum, count] / total / np.bincount(stratum, aside.counts)[stratum]
-    every = [np.append(cells.columns[side], aside.columns[side]) for side in (1, 2)]
-    matrix = ConfusionMatrix.from_cells(classes, *every, np.append(design.weights, aside_weights))
+    rows, columns = (np.append(cells.columns[side], aside.columns[side]) for side in (1, 2))
+    matrix = ConfusionMatrix.from_cells(classes, rows, columns, np.append(design.weights, aside_weights))
     matrix = matrix.with_misses(count_unmapped)
     a, b = indicators(reference, count), indicators(mapped, count)
     ones, f1 = np.ones((len(a), 1)), f1_influence(design, a, b)[1]

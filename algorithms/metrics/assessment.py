@@ -55,7 +55,7 @@ def assess(
 def _verdict_findings(
     matrix: ConfusionMatrix, scores: Scores, verdict: Verdict, estimate: Estimate | None
 ) -> Iterator[Finding]:
-    present = np.flatnonzero(matrix.support)
+    present: list[int] = np.flatnonzero(matrix.support).tolist()
     if verdict.name == "paradox":
         worst = min(verdict.failed or present, key=lambda index: scores.f1[index])
         upper = float(estimate.limits.by_class[2, 1, worst]) if estimate else math.nan
@@ -72,7 +72,7 @@ def _verdict_findings(
             f1=scores.f1[worst],
             others=[matrix.classes[index] for index in verdict.failed if index != worst],
         )
-    elif verdict.name == "not_assessable" and len(present):
+    elif verdict.name == "not_assessable" and present:
         kind = "false_alarms_unseen" if matrix.hides_false_alarms else "one_reference_class"
         yield warning(kind, subject=matrix.classes[present[0]], recall=scores.recall[present[0]])
     elif verdict.name == "not_assessable":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,12 +21,15 @@ CURVE_THRESHOLDS = np.arange(10, 100, 5) / 100
 
 @dataclass(frozen=True)
 class Counts:
-    """Arrays by some grouping. `tp` goes by the reference objects' groups and `matched` by the detections'."""
+    """Arrays by some grouping, or numbers once pooled.
 
-    tp: np.ndarray
-    matched: np.ndarray
-    fp: np.ndarray
-    fn: np.ndarray
+    `tp` goes by the reference objects' groups and `matched` by the detections'.
+    """
+
+    tp: Any
+    matched: Any
+    fp: Any
+    fn: Any
 
     @classmethod
     def of(cls, outcome: Outcome, groups: Sequence[np.ndarray], size: int) -> Counts:
@@ -38,15 +42,15 @@ class Counts:
         return Counts(self.tp.sum(), self.matched.sum(), self.fp.sum(), self.fn.sum())
 
     @property
-    def precision(self) -> np.ndarray:
+    def precision(self) -> Any:
         return ratio(self.matched, self.matched + self.fp)
 
     @property
-    def recall(self) -> np.ndarray:
+    def recall(self) -> Any:
         return ratio(self.tp, self.tp + self.fn)
 
     @property
-    def f1(self) -> np.ndarray:
+    def f1(self) -> Any:
         return f1_score(self.tp, self.tp + self.fn, self.tp + self.fp)
 
 

@@ -235,7 +235,8 @@ def mask_findings(side: Side) -> Iterator[Finding]:
     layer = side.layer
     if not side.as_mask or layer.kind.is_binary:
         return
-    blanks = [value for value in (*layer.nodata, Gap.MASKED) if value in layer.values]
+    possible: list[Label | Gap] = [*layer.nodata, Gap.MASKED]
+    blanks = [value for value in possible if value in layer.values]
     if any(isinstance(side.plain_meaning(v), Status) != isinstance(side.meaning(v), Status) for v in blanks):
         yield note("mask_background", layer=layer.name, role=layer.role)
     marked = max(side.codes, default=0)

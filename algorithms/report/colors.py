@@ -6,7 +6,7 @@ from ..metrics.matrix import MapClass
 
 RIGHT = "#2b7bba"
 WRONG = "#d55e00"
-MISSED = "#7b3294"
+MISSED = "#1a1a1a"
 LEFT_OUT = "#b0b7bf"
 OUTLINE = "#ff00a8"  # a colour that imagery and land-cover maps rarely have
 NEUTRAL = "#eef1f4"

@@ -40,7 +40,7 @@ def error_legend(matrix: ConfusionMatrix, positive: int | None) -> Legend:
         for row in np.flatnonzero(matrix.tp).tolist():
             legend[code(row, row)] = f"{label(classes[row])}, correct", _pale(colors.class_color(classes[row]))
     for row in np.flatnonzero(matrix.missed).tolist():
-        legend[code(row, -1)] = f"{label(classes[row])} on map no-data", "#000000"
+        legend[code(row, -1)] = f"{label(classes[row])} on map no-data", colors.OUTLINE
     return {int(key): entry for key, entry in legend.items()}
 
 
