@@ -115,7 +115,7 @@ def run_job(
     finally:
         destinations.discard()
     # The batch dialog of QGIS 3.22 and 3.44 ends in a Python error if any result is an HTML file.
-    if type(feedback).__name__.endswith("BatchFeedback") and "OUTPUT_HTML_FILE" in results:
+    if feedback.metaObject().className().endswith("BatchFeedback") and "OUTPUT_HTML_FILE" in results:
         feedback.pushInfo(f"The report is {results.pop('OUTPUT_HTML_FILE')}")
     feedback.setProgress(100)
     return results
