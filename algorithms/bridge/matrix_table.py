@@ -46,8 +46,8 @@ def to_layer(tile: Tile) -> Layer:
 
 def from_rows(name: str, header: Sequence[str], cells: Sequence[Sequence[Any]]) -> Tile:
     """Read a stored matrix. Only `reference`, `map` and `count` are needed."""
-    names = [fold(column) for column in header]
-    rows = [dict(zip(names, row)) for row in cells if any(cell not in (None, "") for cell in row)]
+    names = [fold(column).replace(" ", "_") for column in header]
+    rows = [dict(zip(names, row)) for row in cells if any(cell is not None and str(cell).strip() for cell in row)]
     if not {"reference", "map", "count"} <= set(names) and (rows or names):
         raise GeoF1Error(
             f"“{name}” is not a confusion matrix from “Assess classification”: it needs the columns “reference”, "
@@ -84,7 +84,7 @@ def _whole(cell: Any, table: str, column: str) -> int | None:
     where = f"The column “{column}” of “{table}”"
     number = parse_label(cell, where=where)
     # A spreadsheet may have rounded a count to 1.2E+11, or written it as 1.000.
-    if isinstance(number, str) or (isinstance(cell, str) and re.search(r"[eE]|\.\d{3}$", cell)):
+    if isinstance(number, str) or (column == "count" and isinstance(cell, str) and re.search(r"[eE]|\.\d{3}$", cell)):
         raise GeoF1Error(f"{where} holds “{cell}”, which is not a plain whole number.")
     return number
 

@@ -14,7 +14,7 @@ from ..metrics.ledger import Ledger, Status
 from ..metrics.values import Gap, Kind, LayerValues
 from .alignment import AlignedRaster
 from .crs import Crs
-from .grid import ApartError, Box, Window, window_shape
+from .grid import ApartError, Box, Window, boxes_meet, window_shape
 from .layers import (
     OutlineLayer,
     OutlinePatch,
@@ -234,7 +234,9 @@ class Ground:
         layer = self.reference
         if self.area and not inside:
             self.stop_apart(self.area.features.name, self.area.extent, self.area.features.crs)
-        if isinstance(layer, RasterLayer) and not seen and not self.area:
+        # A reference that meets the map but not AREA is left to the ledger to explain.
+        whole = 0, 0, self.grid.width, self.grid.height
+        if isinstance(layer, RasterLayer) and not seen and not (self.area and boxes_meet(layer.aligned.reach(), whole)):
             self.stop_apart(layer.name, layer.extent, layer.crs)
         if isinstance(layer, PointLayer):
             placed, on_grid = layer.placed, len(layer.row)

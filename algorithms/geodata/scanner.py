@@ -19,7 +19,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WINDOW_PIXELS = 2**20
-# Each thread holds a window's arrays, so this bounds memory.
 MAX_THREADS = 4
 PROGRESS_INTERVAL = 0.05  # seconds
 
@@ -35,7 +34,8 @@ class Scanner:
         threads: int = 0,
     ) -> None:
         self.threads = min(threads if threads > 0 else os.cpu_count() or 1, MAX_THREADS)
-        self.window_pixels = WINDOW_PIXELS
+        # Each thread holds a window's arrays, so with more threads windows are smaller.
+        self.window_pixels = WINDOW_PIXELS * 2 // max(self.threads, 2)
         self.passes = 1  # how many scans the run expects; only progress depends on it
         self._on_progress = on_progress
         self.is_cancelled = is_cancelled

@@ -88,13 +88,15 @@ class TallySum:
     def add(self, part: Tally) -> None:
         self._parts.append(part)
         self._pending += len(part)
-        if self._pending > max(2 * len(self._parts[0]), 200_000):
+        if self._pending > max(len(self._parts[0]), 200_000):
             self.total()
 
     def total(self) -> Tally:
         if len(self._parts) > 1:
             columns = [np.concatenate(column) for column in zip(*(part.columns for part in self._parts))]
-            self._parts = [Tally.of(columns, np.concatenate([part.counts for part in self._parts]))]
+            counts = np.concatenate([part.counts for part in self._parts])
+            self._parts.clear()  # before the sum, which needs the room
+            self._parts.append(Tally.of(columns, counts))
             self._pending = 0
         return self._parts[0]
 

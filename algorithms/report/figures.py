@@ -36,7 +36,7 @@ def whole(count: float) -> str:
 
 def amount(size: float) -> str:
     """A length, area or threshold, to at least three digits."""
-    return whole(size) if math.isnan(size) or abs(size) >= 100 else f"{size:.3g}"
+    return whole(size) if math.isnan(size) or abs(size) >= 100 else f"{round(size, 12):.3g}"
 
 
 def isolated(text: str) -> str:
@@ -67,8 +67,8 @@ def series(words: Iterable[str], most: int = 6) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
-def all_named(entries: Iterable[MapClass]) -> str:
-    return series(map(named, entries))
+def all_named(entries: Iterable[MapClass], most: int = 6) -> str:
+    return series(map(named, entries), most)
 
 
 def _decimals_needed(share: float) -> int:

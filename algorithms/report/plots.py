@@ -58,7 +58,7 @@ class Plot:
                 start = x + 8 if side > 0 else x - 8 - width
                 box = start, y + rise - 6, start + width, y + rise + 6
                 free = all(box[0] > b[2] or b[0] > box[2] or box[1] > b[3] or b[1] > box[3] for b in taken)
-                if free and self.left <= box[0] and box[2] <= self.width - self.right and box[3] < self.y(0) + 2:
+                if free and self.left <= box[0] and box[2] <= self.width - self.right and 0 <= box[1] < self.y(0) - 10:
                     taken.append(box)
                     placed.append((x + 8 * side, y + rise + 4, "start" if side > 0 else "end", text))
                     break

@@ -49,7 +49,7 @@ _REMEDIES = {
 def headline(assessment: Assessment) -> str:
     """The verdict in a sentence."""
     verdict, scores, classes = assessment.verdict, assessment.judged_scores, assessment.matrix.classes
-    failed, target = all_named(classes[index] for index in verdict.failed), f"{assessment.target:g}"
+    failed, target = all_named((classes[index] for index in verdict.failed), 3), f"{assessment.target:g}"
     if verdict.name == "not_assessable":
         return "This map cannot be judged: the counted reference has fewer than two classes."
     if verdict.name == "paradox":
@@ -64,7 +64,7 @@ def headline(assessment: Assessment) -> str:
         unsure = estimate and (estimate.limits.by_class[2, 0] < assessment.target).any()
         return f"Every class reaches the target F1 of {target}{', though the intervals allow less' if unsure else ''}."
     short = np.flatnonzero((assessment.judged.support > 0) & (scores.f1 < assessment.target))
-    names = all_named(classes[index] for index in sorted(short, key=lambda index: scores.f1[index]))
+    names = all_named((classes[index] for index in sorted(short, key=lambda index: scores.f1[index])), 3)
     verb = "falls" if len(short) == 1 else "fall"
     return f"Macro F1 is {decimal(scores.macro_f1)}, but {names} {verb} short of the target F1 of {target}."
 

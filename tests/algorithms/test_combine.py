@@ -102,7 +102,8 @@ def test_tables_that_do_not_belong_together_stop_the_run(make):
 
 
 def test_a_table_that_a_spreadsheet_saved_again_gives_the_same(make):
-    resaved = make.text("\ufeff Reference ;REF_NAME;Map;Count\r\n2;lawn;2;5\r\n\r\n3;;2;1.0\r\n3;;;4\r\n;;;\r\n")
+    resaved = make.text("\ufeff Reference ;Ref Name;Map;Count\r\n2;lawn;2;5\r\n  \r\n3;;2;1.0\r\n3;;;4\r\n;;;\r\n")
+    assert combine([resaved]).column("name") == ["lawn", "3"]
     assert combine([resaved]).cells == {(2, 2): 5, (3, 2): 1, (3, None): 4}
 
 
