@@ -7,6 +7,7 @@ import sys
 from unittest.mock import Mock
 
 import pytest
+import qgis.core
 from builders import box
 from qgis.core import (
     QgsApplication,
@@ -162,7 +163,7 @@ def test_a_batch_run_writes_its_report_but_keeps_it_from_the_dialog_that_would_f
     import processing.gui.BatchAlgorithmDialog as dialog
 
     log, layer = Log(), make.raster([[2, 3]])
-    feedback = (getattr(dialog, "BatchFeedback", None) or dialog.QgsProcessingBatchFeedback)(1, log)
+    feedback = (getattr(dialog, "BatchFeedback", None) or qgis.core.QgsProcessingBatchFeedback)(1, log)
     parameters = {"INPUT": layer, "REFERENCE_RASTER": layer, "OUTPUT_HTML_FILE": make.path("report.html")}
     results, _ = algorithm("assess").run(parameters, QgsProcessingContext(), feedback)
     assert results["MACRO_F1"] == 1 and "OUTPUT_HTML_FILE" not in results and (make.folder / "report.html").exists()

@@ -11,63 +11,26 @@ from ..metrics.adjustment import sample_design
 from ..metrics.blocks import square_blocks
 from ..metrics.comparison import Comparison, rank
 from ..metrics.cross_checks import WORTH_A_WARNING
-from ..metrics.crosstab import CrossTable, cross_tabulate
+from ..metrics.crosstab import cross_tabulate
 from ..metrics.estimators import Design, f1_influence, indicators
 from ..metrics.findings import Finding, warning
 from ..metrics.groups import Groups
 from ..metrics.ledger import Ledger, NothingCountedError, Status
 from ..metrics.matrix import ConfusionMatrix
-from ..metrics.reading import ClassRules, bare_sides
+from ..metrics.reading import ClassRules
 from ..metrics.scores import ratio
 from ..metrics.significance import jackknife, paired
 from ..metrics.strata import strata_of
 from ..metrics.tally import Tally, TallySum
 from .cells import Cells
 from .census import census
-from .codebook import Codebook
+from .doubts import Doubts
 from .ground import Ground
 from .ground_area import PixelAreas
 from .layers import PointLayer
 from .runs import Runs
 
 _BLOCKS = 36
-
-
-class Doubts:
-    """Numbers the combinations of no-data values that the maps have on a pixel; 0 is none.
-
-    Whether such a value is background or no class is known only after counting, so the counts keep them apart.
-    """
-
-    def __init__(self, ground: Ground, count: int, rules: ClassRules) -> None:
-        layers = ground.layer_values(Ledger("pixels", {}))
-        self._sides = [bare_sides([layer, layers[-1]], rules)[0] for layer in layers[:count]]
-        self._patterns = Codebook()
-        self._patterns.index(frozenset())
-
-    def of(self, runs: Runs) -> np.ndarray:
-        pattern = np.zeros(len(runs.starts), np.int64)
-        for number, (side, ids) in enumerate(zip(self._sides, runs.maps)):
-            values = list(side.layer.values)
-            doubtful = np.array([not (isinstance(value, int) and side.is_valid(value)) for value in values])
-            if doubtful.any():
-                chosen = np.flatnonzero(doubtful.take(ids))
-                keys = pattern[chosen] * len(values) + ids[chosen]
-                table = np.zeros(keys.max(initial=0) + 1, np.int64)
-                for key in np.flatnonzero(np.bincount(keys)).tolist():
-                    earlier, value = divmod(key, len(values))
-                    table[key] = self._patterns.index(self._members(earlier) | {(number, value)})
-                pattern[chosen] = table[keys]
-        return pattern
-
-    def covered(self, tables: Sequence[CrossTable]) -> np.ndarray:
-        """For each pattern, whether all maps have a class there."""
-        patterns = map(self._members, range(len(self._patterns.values)))
-        return np.array([all(tables[n].full_reading.map[value] >= 0 for n, value in members) for members in patterns])
-
-    def _members(self, index: int) -> frozenset[tuple[int, int]]:
-        members = self._patterns.values[index]
-        return members if isinstance(members, frozenset) else frozenset()
 
 
 class MapComparison:
@@ -167,10 +130,9 @@ class MapComparison:
         test = "weighted points" if design else "points"
         if design:
             cells = [own.where(inside) for own in cells]
-        design, count = (
-            design or Design(np.zeros(len(cells[0]), np.int64), cells[0].counts, np.ones(1)),
-            len(self._classes),
-        )
+        else:
+            design = Design(np.zeros(len(cells[0]), np.int64), cells[0].counts, np.ones(1))
+        count = len(self._classes)
         matrices = [
             ConfusionMatrix.from_cells(self._classes, own.columns[1], own.columns[2], design.weights) for own in cells
         ]
@@ -193,10 +155,9 @@ class MapComparison:
         design, problems = sample_design(
             names, areas, stratum[stratum >= 0], np.ones(np.count_nonzero(stratum >= 0), np.int64)
         )
-        findings += [
-            *problems,
-            *([warning("outside_strata", count=(stratum < 0).sum())] if (stratum < 0).any() else []),
-        ]
+        findings += problems
+        if stray := np.count_nonzero(stratum < 0):
+            findings.append(warning("outside_strata", count=stray))
         return design, stratum >= 0
 
     def _map_findings(self) -> Iterator[Finding]:

@@ -41,7 +41,6 @@ Result = TypeVar("Result")
 class Cut:
     """A window's runs, if it has any, and how many of its pixels lie inside AREA."""
 
-    window: Window
     inside: int
     runs: Runs | None
 
@@ -100,18 +99,18 @@ class Ground:
         height = -(-height * (2 if margin else 1) // multiple) * multiple
         width = min(width, max(8 * pixels // height, 1))
         # With their margin, windows that start just past a block's edge cross one edge instead of two.
-        lead = -(-margin // multiple) * multiple
+        lead = -(-margin // multiple) * multiple if multiple <= 256 else 0
         return self.grid.window.split(-(-width // multiple) * multiple, height, lead)
 
     def cut(self, window: Window, *, every: int = 0, maps: bool = True, reference: bool = True) -> Cut:
         """Read a window. Ground outside AREA or with no reference is left out, and the maps are not read there."""
         if reference and maps and self.under_points is not None and isinstance(self.reference, PointLayer):
-            return Cut(window, window.size, self.reference.recalled(window, self.under_points))
+            return Cut(window.size, self.reference.recalled(window, self.under_points))
         inside, crop, area = window.size, window, None
         if self._area:
             area = self._area.spans(window)
             if not len(area):
-                return Cut(window, 0, None)
+                return Cut(0, None)
             crop = area.box
             covered = cover(area, crop)
             inside = int(covered.lengths @ covered.indices)
@@ -119,7 +118,7 @@ class Ground:
         layer = self.reference if reference else None
         patch = layer.patch(crop) if layer else _uniform(crop, 0)
         runs = None if patch is None else self._runs(patch, layer, self.maps if maps else [], area, every)
-        return Cut(window, inside, runs)
+        return Cut(inside, runs)
 
     def scan(
         self,

@@ -12,8 +12,9 @@ from ..metrics.cross_checks import WORTH_A_WARNING, check_overlaps
 from ..metrics.errors import GeoF1Error, listing
 from ..metrics.findings import warning
 from ..metrics.ledger import NothingCountedError, Status
-from ..metrics.reading import ClassRules, Side, describe_classes, mask_findings, read_alone
+from ..metrics.reading import ClassRules, describe_classes, mask_findings, read_alone
 from ..metrics.score_bins import FOLDS, Bins, Split, from_keys, to_keys
+from ..metrics.side import Side
 from ..metrics.tally import Tally, TallySum
 from ..metrics.thresholds import Curve, Goal, refine
 from ..metrics.tuning import USUAL_CUT, Tuning, are_probabilities, check_classes, conclude

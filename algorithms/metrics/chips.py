@@ -12,7 +12,7 @@ SLIVER_WEIGHT = 0.05
 
 # One record a chip. `mapped` is the number of classes for map no-data.
 CHIP = np.dtype(
-    [(name, np.int64) for name in ("chip", "reference", "mapped", "main_errors", "errors", "slivers")]
+    [(name, np.int64) for name in ("chip", "reference", "mapped", "errors", "slivers")]
     + [(name, float) for name in ("gain", "worth", "confidence", "priority")]
 )
 
@@ -30,7 +30,6 @@ def measure(matrix: ConfusionMatrix, errors: Tally, slivers: np.ndarray) -> np.n
     )
     records = np.zeros(len(chips), CHIP)
     records["chip"], records["reference"], records["mapped"] = chips, reference[main], mapped[main]
-    records["main_errors"] = errors.counts[main]
     records["errors"], records["slivers"] = np.bincount(local, errors.counts), np.bincount(local, slivers)
     records["gain"] = _gains(matrix, local, reference, mapped, errors.counts)
     records["worth"] = records["priority"] = _gains(matrix, local, reference, mapped, weights)

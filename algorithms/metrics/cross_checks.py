@@ -11,8 +11,9 @@ from .errors import GeoF1Error, listing
 from .findings import Finding, warning
 from .ledger import Status
 from .matrix import ConfusionMatrix, MapClass
-from .reading import Reading, Side
+from .reading import Reading
 from .scores import f1_score, score
+from .side import Side
 from .tally import Tally
 from .values import Kind, fold
 from .verdict import MIN_SUPPORT

@@ -12,7 +12,8 @@ from .errors import GeoF1Error, listing
 from .findings import Finding, note, warning
 from .ledger import Status
 from .matrix import MapClass
-from .reading import ClassRules, Meaning, Side, bare_sides, describe_classes, make_sides, mask_findings
+from .reading import ClassRules, bare_sides, describe_classes, make_sides, mask_findings
+from .side import Meaning, Side
 from .values import Kind, LayerValues, label_key
 
 

@@ -15,7 +15,8 @@ from .findings import Finding, note, warning
 from .groups import Groups
 from .ledger import Ledger, Status
 from .matrix import ConfusionMatrix, MapClass
-from .reading import Side, mask_findings
+from .reading import mask_findings
+from .side import Side
 from .values import fold
 
 
@@ -23,7 +24,8 @@ from .values import fold
 class Tile:
     """A stored matrix with what pooling must know about it.
 
-    A reading is "mask" if taking that layer for a mask changed the counts, "classes" if it is no mask, else None.
+    A reading is "classes" if that layer is no mask, "filled" if it is one whose no-data, other than 0, became
+    background, "mask" if taking it for one changed the counts in another way, and otherwise None.
     """
 
     name: str
@@ -51,20 +53,21 @@ class Tile:
 
 def pool(tiles: Sequence[Tile], *, count_unmapped: bool) -> tuple[Tile, Groups]:
     """The sum of the tiles, and each one's own totals. `count_unmapped` overrules what they were assessed with."""
-    filled = [tile for tile in tiles if tile.matrix.classes]
-    if not any(tile.matrix.counts.any() for tile in filled):
+    counted = [tile for tile in tiles if tile.matrix.classes]
+    if not any(tile.matrix.counts.any() for tile in counted):
         raise GeoF1Error("Nothing was counted in any of the tables.")
-    classes = _shared_classes(filled)
-    unit = _agreed(filled, "unit", "one counts pixels and the other points")
+    classes = _shared_classes(counted)
+    _check_filling(counted)
+    unit = _agreed(counted, "unit", "one counts pixels and the other points")
     if not count_unmapped:
         count_unmapped = bool(
-            _agreed(filled, "count_unmapped", "only one was assessed with COUNT_UNMAPPED; switch it on here")
+            _agreed(counted, "count_unmapped", "only one was assessed with COUNT_UNMAPPED; switch it on here")
         )
     problem = (
         "a layer of one holds only 0 and 1 and was taken for a mask, but that of the other has more classes. "
         "Assess the tiles with a CLASS_TABLE that lists all classes"
     )
-    readings = [_agreed(filled, side, problem) for side in ("map_reading", "reference_reading")]
+    readings = [_agreed(counted, side, problem) for side in ("map_reading", "reference_reading")]
     index = {entry.code: position for position, entry in enumerate(classes)}
     parts = []
     for number, tile in enumerate(tiles):
@@ -72,7 +75,7 @@ def pool(tiles: Sequence[Tile], *, count_unmapped: bool) -> tuple[Tile, Groups]:
         rows, columns, counts = tile.matrix.cells()
         parts.append(np.stack([np.full(len(rows), number), own[rows], own[columns], counts]))
     group, reference, mapped, counts = np.concatenate(parts, axis=1).astype(np.int64)
-    partial = any(tile.matrix.partial for tile in filled)
+    partial = any(tile.matrix.partial for tile in counted)
     matrix = replace(ConfusionMatrix.from_cells(classes, reference, mapped, counts), partial=partial)
     groups = Groups.of(
         classes, len(tiles), (group, reference, mapped), counts, count_unmapped=count_unmapped, partial=partial
@@ -88,8 +91,20 @@ def pool(tiles: Sequence[Tile], *, count_unmapped: bool) -> tuple[Tile, Groups]:
 
 def _reading(side: Side) -> str | None:
     if any(mask_findings(side)):
-        return "mask"
+        return "filled" if side.fills_in(zero=False) else "mask"
     return None if side.looks_like_mask else "classes"
+
+
+def _check_filling(tiles: Sequence[Tile]) -> None:
+    """No-data is background in a tile of nothing but 1 and no-data. The other tiles must not read it otherwise."""
+    filling = next((tile for tile in tiles if tile.map_reading == "filled"), None)
+    others = (tile for tile in tiles if tile.map_reading not in ("filled", "classes"))
+    other = next((t for t in others if t.matrix.unmapped.any() or np.count_nonzero(t.matrix.mapped) > 1), None)
+    if filling and other:
+        raise GeoF1Error(
+            f"The map's no-data was read as background in the table of “{filling.name}” but not in that of "
+            f"“{other.name}”. Assess the tiles with that value as BACKGROUND if it is background, or else in IGNORE."
+        )
 
 
 def _agreed(tiles: Sequence[Tile], attribute: str, problem: str) -> Any:

@@ -114,3 +114,12 @@ def test_a_table_stored_by_version_0_1_opens_whole():
         ["=lawn", "pool"],
         [100, 20],
     ) and "#0000ff" in result.html
+
+
+def test_tiles_must_agree_on_whether_a_masks_no_data_is_background(make):
+    truth = np.array([[1, 0, 0, 1], [0, 0, 0, 0]])
+    tiles, reference = tiles_of(make, np.array([[1, 9, 9, 9], [9, 9, 9, 9]]), 2, nodata=9), make.raster(truth)
+    with refused("no-data was read as background.*BACKGROUND"):
+        combine([matrix(make, tile, reference, ALLOW_NO_OVERLAP=True) for tile in tiles])
+    settled = combine([matrix(make, tile, reference, BACKGROUND="9") for tile in tiles])
+    assert settled.cells == {(0, 0): 6, (1, 0): 1, (1, 1): 1}

@@ -1,0 +1,51 @@
+"""Keeps apart, while several maps are counted together, the ground on which some may have no class."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..metrics.crosstab import CrossTable
+from ..metrics.ledger import Ledger
+from ..metrics.reading import ClassRules, bare_sides
+from .codebook import Codebook
+from .ground import Ground
+from .runs import Runs
+
+
+class Doubts:
+    """Numbers the combinations of no-data values that the maps have on a pixel; 0 is none.
+
+    Whether such a value is background or no class is known only after counting, so the counts keep them apart.
+    """
+
+    def __init__(self, ground: Ground, count: int, rules: ClassRules) -> None:
+        layers = ground.layer_values(Ledger("pixels", {}))
+        self._sides = [bare_sides([layer, layers[-1]], rules)[0] for layer in layers[:count]]
+        self._patterns = Codebook()
+        self._patterns.index(frozenset())
+
+    def of(self, runs: Runs) -> np.ndarray:
+        pattern = np.zeros(len(runs.starts), np.int64)
+        for number, (side, ids) in enumerate(zip(self._sides, runs.maps)):
+            values = list(side.layer.values)
+            doubtful = np.array([not (isinstance(value, int) and side.is_valid(value)) for value in values])
+            if doubtful.any():
+                chosen = np.flatnonzero(doubtful.take(ids))
+                keys = pattern[chosen] * len(values) + ids[chosen]
+                table = np.zeros(keys.max(initial=0) + 1, np.int64)
+                for key in np.flatnonzero(np.bincount(keys)).tolist():
+                    earlier, value = divmod(key, len(values))
+                    table[key] = self._patterns.index(self._members(earlier) | {(number, value)})
+                pattern[chosen] = table[keys]
+        return pattern
+
+    def covered(self, tables: Sequence[CrossTable]) -> np.ndarray:
+        """For each pattern, whether all maps have a class there."""
+        patterns = map(self._members, range(len(self._patterns.values)))
+        return np.array([all(tables[n].full_reading.map[value] >= 0 for n, value in members) for members in patterns])
+
+    def _members(self, index: int) -> frozenset[tuple[int, int]]:
+        members = self._patterns.values[index]
+        return members if isinstance(members, frozenset) else frozenset()
