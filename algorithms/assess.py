@@ -80,7 +80,7 @@ class Assess(Algorithm):
         source, rules = job.inputs["INPUT"], job.inputs.class_rules()
         ground = job.ground(source)
         extras = Extras(job, ground)
-        table = count(ground, rules, extras.observers)
+        table = count(ground, rules, extras.observers, extras.overview)
         added = extras.finish(table)
         result = assess(table.matrix, job.inputs["TARGET_F1"], [*table.findings, *added.findings], added.estimate)
         job.outputs.layer("OUTPUT", assessment_outputs.class_table(f"{source.name}: scores", result, added.columns))

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..geodata.counting import Counter, Observer
-from ..geodata.error_map import Overview, write_error_map
+from ..geodata.error_map import write_error_map
 from ..geodata.feature_status import FeatureWatch
 from ..geodata.ground import Ground
 from ..geodata.layers import OutlineLayer, PointLayer, VectorLayer, polygon_outlines
 from ..geodata.nearby import relaxed_f1
+from ..geodata.overview import Overview
 from ..geodata.placing import Placed
 from ..geodata.point_sample import PointSample
 from ..geodata.vector import Features
@@ -40,14 +41,14 @@ class Additions:
 
 
 class Extras:
-    """Pass `observers` to the counting pass, then call `finish`."""
+    """Pass `observers` and `overview` to the counting pass, then call `finish`."""
 
     def __init__(self, job: Job, ground: Ground) -> None:
         self._job, self._ground, self._name = job, ground, job.inputs["INPUT"].name
         layer, wants, inputs = ground.reference, job.outputs.wants, job.inputs
         is_sample = isinstance(layer, PointLayer) and inputs["AREA_ADJUSTED"]
         job.scanner.passes = 1 + is_sample + wants("OUTPUT_ERROR_MAP") + bool(inputs["TOLERANCE"])
-        self._overview = Overview(ground)
+        self.overview = Overview(ground)
         self._watch: FeatureWatch | None = None
         # The ledger of single points needs no second one for their features.
         if isinstance(layer, OutlineLayer) or (
@@ -61,13 +62,13 @@ class Extras:
         if is_sample and inputs["STRATA"]:
             ground.add_map(inputs["STRATA"])
         self._sample = PointSample(ground) if is_sample else None
-        parts = self._overview, self._watch, self._zone_counts, self._sample
+        parts = self._watch, self._zone_counts, self._sample
         self.observers: list[Observer] = [part for part in parts if part]
 
     def finish(self, table: CrossTable) -> Additions:
         """Write the optional outputs."""
         inputs, added = self._job.inputs, Additions()
-        added.facts["overview"] = pictures.error_overview(self._overview.error_shares(table.reading))
+        added.facts["overview"] = pictures.error_overview(self.overview.error_shares(table.reading))
         if self._sample:
             added.estimate, added.findings = self._sample.estimate(table)
             added.columns |= assessment_outputs.adjusted_columns(added.estimate, len(table.matrix.classes))

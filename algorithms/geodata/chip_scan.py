@@ -69,7 +69,7 @@ class ChipScan:
     def _measure(self, core: Window) -> np.ndarray:
         ground, reading, matrix = self._ground, self._table.reading, self._table.matrix
         count = len(matrix.classes)
-        runs = ground.cut(core if self._points else core.grown(1, ground.grid.window), every=self._size).runs
+        runs = ground.runs(core if self._points else core.grown(1, ground.grid.window), every=self._size)
         if runs is None:
             return np.zeros(0, chips.CHIP)
         reference, mapped = reading.reference.take(runs.reference), reading.map.take(runs.maps[0])

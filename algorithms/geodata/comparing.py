@@ -44,7 +44,7 @@ class MapComparison:
         self._areas = None
         if self._by_points and by_area:
             self._areas = census(
-                ground, PixelAreas(ground.grid), 2, lambda runs: [runs.maps[self._strata], self._doubts.of(runs)]
+                ground, PixelAreas(ground.grid), 2, lambda maps: [maps[self._strata], self._doubts.of(maps)]
             )
         unread = self._count()
         layers = ground.layer_values(unread)
@@ -85,7 +85,7 @@ class MapComparison:
             if runs.points is not None:
                 self._point_strata[runs.points] = runs.maps[self._strata]
             place = self._cells.of(runs) if runs.points is None else runs.points
-            return Tally.each([place, self._doubts.of(runs), runs.reference], runs.maps[: len(sums)], runs.lengths)
+            return Tally.each([place, self._doubts.of(runs.maps), runs.reference], runs.maps[: len(sums)], runs.lengths)
 
         def merge(parts: list[Tally]) -> None:
             for total, part in zip(sums, parts):

@@ -10,7 +10,9 @@ from ..metrics.crosstab import CrossTable, cross_tabulate
 from ..metrics.ledger import NothingCountedError
 from ..metrics.reading import ClassRules
 from ..metrics.tally import Tally, TallySum
+from .byte_layers import ByteLayers
 from .ground import Ground
+from .overview import Overview
 from .runs import Runs
 
 
@@ -39,16 +41,23 @@ class Counter:
         return self._sum.total()
 
 
-def count(ground: Ground, rules: ClassRules, observers: Sequence[Observer] = ()) -> CrossTable:
+def count(
+    ground: Ground, rules: ClassRules, observers: Sequence[Observer] = (), overview: Overview | None = None
+) -> CrossTable:
     """Cross-tabulate the first map against the reference."""
     pairs = Counter(2, lambda runs: Tally.of([runs.reference, runs.maps[0]], runs.lengths))
-    everyone = [pairs, *observers]
+    everyone: list[Observer] = [pairs, *([overview] if overview else []), *observers]
 
     def merge(parts: list[Any]) -> None:
         for observer, part in zip(everyone, parts):
             observer.merge(part)
 
-    unread = ground.scan(lambda runs: [observer.see(runs) for observer in everyone], merge)
+    def see_bytes(layers: ByteLayers) -> list[Any]:
+        return [layers.tally(), *([overview.see_bytes(layers)] if overview else [])]
+
+    unread = ground.scan(
+        lambda runs: [observer.see(runs) for observer in everyone], merge, shortcut=None if observers else see_bytes
+    )
     layers, total = ground.layer_values(unread), pairs.total()
     table = cross_tabulate(total, layers[0], layers[-1], rules, unread)
     if not table.matrix.total and not ground.allow_apart:

@@ -11,7 +11,6 @@ from ..metrics.ledger import Ledger
 from ..metrics.reading import ClassRules, bare_sides
 from .codebook import Codebook
 from .ground import Ground
-from .runs import Runs
 
 
 class Doubts:
@@ -26,9 +25,10 @@ class Doubts:
         self._patterns = Codebook()
         self._patterns.index(frozenset())
 
-    def of(self, runs: Runs) -> np.ndarray:
-        pattern = np.zeros(len(runs.starts), np.int64)
-        for number, (side, ids) in enumerate(zip(self._sides, runs.maps)):
+    def of(self, maps: Sequence[np.ndarray]) -> np.ndarray:
+        """The pattern at each of some places, from each map's codebook indices there."""
+        pattern = np.zeros(len(maps[0]), np.int64)
+        for number, (side, ids) in enumerate(zip(self._sides, maps)):
             values = list(side.layer.values)
             doubtful = np.array([not (isinstance(value, int) and side.is_valid(value)) for value in values])
             if doubtful.any():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -13,36 +12,19 @@ from ..metrics.findings import Finding, note, warning
 from ..metrics.ledger import Ledger, Status
 from ..metrics.values import Gap, Kind, LayerValues
 from .alignment import AlignedRaster
+from .byte_layers import ByteLayers
 from .crs import Crs
 from .grid import ApartError, Box, Window, boxes_meet, window_shape
-from .layers import (
-    OutlineLayer,
-    OutlinePatch,
-    PointLayer,
-    PointPatch,
-    RasterLayer,
-    Reference,
-    VectorLayer,
-    polygon_outlines,
-    vector_layer,
-)
-from .patches import PixelPatch, Stretches, cover
+from .layers import OutlineLayer, PointLayer, RasterLayer, Reference, VectorLayer, polygon_outlines, vector_layer
+from .patches import Stretches, cover
 from .placing import Placed
 from .raster import RasterSource
-from .runs import Runs, find_runs
+from .runs import Runs
 from .scanner import Scanner
-from .spans import Spans
+from .stack import Stack
 from .vector import Features
 
 Result = TypeVar("Result")
-
-
-@dataclass(frozen=True)
-class Cut:
-    """A window's runs, if it has any, and how many of its pixels lie inside AREA."""
-
-    inside: int
-    runs: Runs | None
 
 
 class Ground:
@@ -80,17 +62,22 @@ class Ground:
         """Read one more raster beside the maps."""
         self.maps.append(RasterLayer(source, self.grid))
 
-    def windows(self, *others: AlignedRaster, multiple: int = 1, margin: int = 0) -> list[Window]:
+    def windows(
+        self, *others: AlignedRaster, multiple: int = 1, margin: int = 0, as_bytes: bool = False
+    ) -> list[Window]:
         """Windows that suit the layers' blocks and keep memory bounded; their sides are a `multiple`.
 
-        `others` are rasters that will be read too, and `margin` is how far beyond each window.
+        `others` are rasters that will be read too, and `margin` is how far beyond each window. `as_bytes` says
+        that windows of plain bytes will not be cut into runs.
         """
         rasters = [layer.aligned for layer in (*self.maps, self.reference) if isinstance(layer, RasterLayer)]
         rasters += others
         # Windows shrink where a finer raster has to be read under them, or many rasters at once.
         load = max(max(raster.scale for raster in rasters) ** 2 / 8, len(rasters) / 3, 1)
         load = max(load, max(raster.raster.dtype.itemsize for raster in rasters) / 2)
-        if isinstance(self.reference, VectorLayer) and self.reference.is_sparse:  # little work for each pixel
+        is_sparse = isinstance(self.reference, VectorLayer) and self.reference.is_sparse
+        all_bytes = not (self.area or isinstance(self.reference, VectorLayer)) and all(r.is_bytes for r in rasters)
+        if is_sparse or (as_bytes and all_bytes):  # little work for each pixel
             load /= 2
         pixels = max(int(self.scanner.window_pixels / load), 1)
         blocks = [raster.block for raster in rasters] if load < 8 else [(1, 1)]
@@ -102,23 +89,10 @@ class Ground:
         lead = -(-margin // multiple) * multiple if multiple <= 256 else 0
         return self.grid.window.split(-(-width // multiple) * multiple, height, lead)
 
-    def cut(self, window: Window, *, every: int = 0, maps: bool = True, reference: bool = True) -> Cut:
-        """Read a window. Ground outside AREA or with no reference is left out, and the maps are not read there."""
-        if reference and maps and self.under_points is not None and isinstance(self.reference, PointLayer):
-            return Cut(window.size, self.reference.recalled(window, self.under_points))
-        inside, crop, area = window.size, window, None
-        if self._area:
-            area = self._area.spans(window)
-            if not len(area):
-                return Cut(0, None)
-            crop = area.box
-            covered = cover(area, crop)
-            inside = int(covered.lengths @ covered.indices)
-            area = None if inside == crop.size else area
-        layer = self.reference if reference else None
-        patch = layer.patch(crop) if layer else _uniform(crop, 0)
-        runs = None if patch is None else self._runs(patch, layer, self.maps if maps else [], area, every)
-        return Cut(inside, runs)
+    def runs(self, window: Window, *, every: int = 0, maps: bool = True, reference: bool = True) -> Runs | None:
+        """A window's runs. Ground outside AREA or with no reference is left out, and the maps are not read there."""
+        stack = self._read(window, maps=maps, reference=reference)[1]
+        return stack.runs(every) if stack else None
 
     def scan(
         self,
@@ -128,13 +102,24 @@ class Ground:
         every: int = 0,
         maps: bool = True,
         reference: bool = True,
+        shortcut: Callable[[ByteLayers], Result | None] | None = None,
     ) -> Ledger:
-        """Pass every window's runs to `work`. Returns the ledger of the pixels or points that are in no run."""
+        """Pass every window's runs to `work`. Returns the ledger of the pixels or points that are in no run.
+
+        Where it can, `shortcut` gives the same result from a window of plain bytes.
+        """
         inside = seen = 0
+        under = self.under_points if reference and maps else None
 
         def process(window: Window) -> tuple[int, int, list[Result]]:
-            cut = self.cut(window, every=every, maps=maps, reference=reference)
-            return (cut.inside, int(cut.runs.lengths.sum()), [work(cut.runs)]) if cut.runs else (cut.inside, 0, [])
+            if under is not None and isinstance(self.reference, PointLayer):
+                size, runs = window.size, self.reference.recalled(window, under)
+            else:
+                size, stack = self._read(window, maps=maps, reference=reference)
+                if shortcut and stack and (plain := stack.as_bytes()) and (result := shortcut(plain)) is not None:
+                    return size, size, [result]
+                runs = stack.runs(every) if stack else None
+            return (size, int(runs.lengths.sum()), [work(runs)]) if runs else (size, 0, [])
 
         def collect(outcome: tuple[int, int, list[Result]]) -> None:
             nonlocal inside, seen
@@ -142,10 +127,10 @@ class Ground:
             for result in outcome[2]:
                 merge(result)
 
-        recalls = reference and maps and self.under_points is not None
-        self.scanner.scan(
-            self.grid.window.split(self.grid.width, 2048) if recalls else self.windows(), process, collect
+        windows = (
+            self.windows(as_bytes=bool(shortcut)) if under is None else self.grid.window.split(self.grid.width, 2048)
         )
+        self.scanner.scan(windows, process, collect)
         return self._unread(inside, seen)
 
     def layer_values(self, unread: Ledger) -> list[LayerValues]:
@@ -203,31 +188,29 @@ class Ground:
                 "right, and all ground is background, give BACKGROUND."
             )
 
-    def _runs(
-        self,
-        patch: PixelPatch | Stretches | PointPatch,
-        layer: Reference | None,
-        maps: Sequence[RasterLayer],
-        area: Spans | None,
-        every: int,
-    ) -> Runs | None:
-        window = patch.window
-        patches = [entry.patch(window) or _uniform(window, entry.codebook.index(Gap.OUTSIDE)) for entry in maps]
-        inside = [] if area is None else [cover(area.clipped(window), window)]
-        if isinstance(patch, PointPatch):
-            keep = inside[0].at(patch.positions) > 0 if inside else np.ones(len(patch.points), bool)
-            return patch.runs(keep, lambda starts, _: tuple(entry.at(starts) for entry in patches))
-        starts, lengths = find_runs(window, [patch, *patches, *inside], every=every)
-        if inside:
-            keep = np.flatnonzero(inside[0].at(starts))
-            starts, lengths = starts.take(keep), lengths.take(keep)
-        reference = patch.at(starts)
-        if layer and (absent := layer.absent_index()) is not None:
-            keep = np.flatnonzero(reference != absent)
-            starts, lengths, reference = starts.take(keep), lengths.take(keep), reference.take(keep)
-        spans = patch.spans if isinstance(patch, OutlinePatch) else None
-        mapped = tuple(entry.at(starts) for entry in patches)
-        return Runs(window, starts, lengths, reference, mapped, spans) if len(starts) else None
+    def _read(self, window: Window, *, maps: bool, reference: bool) -> tuple[int, Stack | None]:
+        """How many of a window's pixels lie inside AREA, and the layers in the part of it that can be assessed."""
+        inside, area = window.size, None
+        if self._area:
+            area = self._area.spans(window)
+            if not len(area):
+                return 0, None
+            window = area.box
+            covered = cover(area, window)
+            inside = int(covered.lengths @ covered.indices)
+            area = None if inside == window.size else area
+        layer, patch = self.reference if reference else None, None
+        if layer:
+            if (patch := layer.patch(window)) is None:
+                return inside, None
+            window = patch.window
+        mapped = [
+            entry.patch(window) or Stretches.uniform(window, entry.codebook.index(Gap.OUTSIDE))
+            for entry in (self.maps if maps else [])
+        ]
+        return inside, Stack(
+            window, layer, patch, mapped, None if area is None else cover(area.clipped(window), window)
+        )
 
     def _unread(self, inside: int, seen: int) -> Ledger:
         layer = self.reference
@@ -247,7 +230,3 @@ class Ground:
             return Ledger("points", entries)
         absent = layer.absent if layer else Status.NO_LABEL
         return Ledger("pixels", {Status.OUTSIDE_AREA: self.grid.window.size - inside, absent: inside - seen})
-
-
-def _uniform(window: Window, index: int) -> Stretches:
-    return Stretches(window, np.zeros(1, np.int64), np.array([index]))

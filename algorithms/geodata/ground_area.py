@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from .crs import Crs, Reprojection
-from .grid import Grid
+from .grid import Grid, Window
 from .runs import Runs
 
 _ROWS, _COLUMNS = 257, 33  # of the lattice between whose nodes areas are interpolated
+_EQUAL = 2e-6  # areas that differ by less than this share count as one
 
 
 class PixelAreas:
@@ -40,13 +41,27 @@ class PixelAreas:
 
     def of(self, runs: Runs) -> np.ndarray:
         """The area of one pixel of each run. Runs must have been cut at every `steady` columns."""
-        window, steady = runs.window, self.steady
-        strips = np.arange(window.x, window.right) // steady
-        middles = (np.arange(strips[0], strips[-1] + 1) + 0.5) * steady
-        table = self.at(middles[None], np.arange(window.y, window.bottom)[:, None] + 0.5)
-        if np.ptp(table) <= 2e-6 * table.max():
+        window, table = runs.window, self._table(runs.window)
+        if np.ptp(table) <= _EQUAL * table.max():
             return np.broadcast_to(table.mean(), len(runs.starts))
-        return table.take(runs.lookup(np.arange(window.height) * len(middles), strips - strips[0]))
+        strips = np.arange(window.x, window.right) // self.steady
+        return table.take(runs.lookup(np.arange(window.height) * table.shape[1], strips - strips[0]))
+
+    def even_parts(self, window: Window) -> list[tuple[Window, float]]:
+        """A window as a few parts, each with the one area of its pixels; none if that would take many."""
+        if window.width > 8 * self.steady:
+            return []
+        table = self._table(window)
+        if np.ptp(table, axis=0).max() > _EQUAL * table.max():
+            return []
+        edges = [window.x, *range((window.x // self.steady + 1) * self.steady, window.right, self.steady), window.right]
+        parts = (Window(left, window.y, right - left, window.height) for left, right in zip(edges, edges[1:]))
+        return list(zip(parts, table.mean(axis=0)))
+
+    def _table(self, window: Window) -> np.ndarray:
+        """The area of a pixel by a window's rows, and by its strips of `steady` columns."""
+        middles = (np.arange(window.x // self.steady, (window.right - 1) // self.steady + 1) + 0.5) * self.steady
+        return self.at(middles[None], np.arange(window.y, window.bottom)[:, None] + 0.5)
 
 
 def _between(positions: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -165,24 +165,23 @@ class PointLayer(VectorLayer):
         order = np.argsort(row * grid.width + column)
         self.column, self.row, self.feature = column[order], row[order], placed.shapes.ring_feature[on_grid[order]]
 
-    def patch(self, window: Window) -> PointPatch | None:
+    def within(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        """The points in a window, and their ascending positions in it."""
         first, stop = np.searchsorted(self.row, (window.y, window.bottom))
         columns = self.column[first:stop]
         points = first + np.flatnonzero((columns >= window.x) & (columns < window.right))
+        return points, window.position(self.column[points], self.row[points])
+
+    def patch(self, window: Window) -> PointPatch | None:
+        points = self.within(window)[0]
         if not len(points):
             return None
         column, row = self.column[points], self.row[points]
         window = Window.around(column, row)
         return PointPatch(window, window.position(column, row), points, self.labels[self.feature[points]])
 
-    def note(self, runs: Runs, under: np.ndarray) -> None:
-        """Write down, by map and point, the values that these runs have under the points."""
-        if patch := self.patch(runs.window):
-            run = runs.find(runs.window.position(self.column[patch.points], self.row[patch.points]))
-            under[:, patch.points[run >= 0]] = [values[run[run >= 0]] for values in runs.maps]
-
     def recalled(self, window: Window, under: np.ndarray) -> Runs | None:
-        """A window's runs from what `note` wrote down, which saves decoding the maps a second time."""
+        """A window's runs from the maps' values under the points, which saves decoding the maps a second time."""
         patch = self.patch(window)
         if patch is None:
             return None

@@ -34,7 +34,7 @@ def class_array(runs: Runs | None, classes: np.ndarray, window: Window, count: i
 def read_apart(ground: Ground, reading: Reading, window: Window) -> tuple[np.ndarray, np.ndarray]:
     """The reference and the map as class arrays, each also where the other has no class."""
     count, index = len(reading.classes), {entry.code: position for position, entry in enumerate(reading.classes)}
-    truth, mapped = ground.cut(window, maps=False).runs, ground.cut(window, reference=False).runs
+    truth, mapped = ground.runs(window, maps=False), ground.runs(window, reference=False)
     # Away from the reference the map may hold values that the reading has not met.
     meanings = map(reading.map_side.meaning, list(reading.map_side.layer.values))
     map_classes = np.array([-1 if isinstance(m, Status) else index.get(m, -1) for m in meanings])

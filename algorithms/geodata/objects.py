@@ -69,7 +69,7 @@ class RasterObjects:
         codes = np.where(classes < 0, 0, first[np.searchsorted(present, classes)] + 1).astype(np.uint16)
 
         def fill(window: Window) -> Piece:
-            runs = ground.cut(window).runs
+            runs = ground.runs(window)
             return None if runs is None else (window, runs.to_array(codes.take(runs.maps[0]), 0))
 
         path = f"/vsimem/geof1-{uuid.uuid4().hex}.tif"

@@ -18,22 +18,26 @@ class PixelPatch:
 
     def __init__(self, window: Window, pixels: Pixels, codebook: RasterCodebook) -> None:
         self.window = window
-        self._values = pixels.values.ravel()
-        self._gaps = None if pixels.gaps is None else pixels.gaps.ravel()
-        self._codebook = codebook
+        self.values = np.ascontiguousarray(pixels.values)
+        self.codebook = codebook
+        self._gaps = pixels.gaps.ravel() if pixels.gaps is not None and pixels.gaps.any() else None
 
-    def mark_changes(self, changes: np.ndarray) -> None:
-        """Set `changes` at each position whose value differs from the one before."""
-        for layer in (bits(self._values), self._gaps):
-            if layer is not None:
-                changes[1:] |= layer[1:] != layer[:-1]
+    @property
+    def is_bytes(self) -> bool:
+        """Whether one byte tells all about each pixel."""
+        return self.values.itemsize == 1 and self._gaps is None
+
+    @property
+    def arrays(self) -> list[np.ndarray]:
+        """Flat arrays, of which at least one changes wherever the value does."""
+        return [bits(self.values.ravel()), *([] if self._gaps is None else [self._gaps])]
 
     def at(self, positions: np.ndarray) -> np.ndarray:
         """The codebook index at each of some ascending positions."""
-        if self._gaps is None and len(positions) == len(self._values) and (positions[1:] > positions[:-1]).all():
-            return self._codebook.encode(self._values)
+        if self._gaps is None and len(positions) == self.values.size and (positions[1:] > positions[:-1]).all():
+            return self.codebook.encode(self.values.ravel())
         gaps = None if self._gaps is None else self._gaps.take(positions)
-        return self._codebook.encode(self._values.take(positions), gaps)
+        return self.codebook.encode(self.values.take(positions), gaps)
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,13 @@ class Stretches:
     starts: np.ndarray
     indices: np.ndarray
 
+    @classmethod
+    def uniform(cls, window: Window, index: int) -> Stretches:
+        return Stretches(window, np.zeros(1, np.int64), np.array([index]))
+
     @property
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts, append=self.window.size)
-
-    def mark_changes(self, changes: np.ndarray) -> None:
-        changes[self.starts] = True
 
     def at(self, positions: np.ndarray) -> np.ndarray:
         if len(positions) < 8 * len(self.starts):

@@ -26,7 +26,7 @@ class PointSample(Counter):
         super().__init__(3, lambda runs: Tally.of([runs.maps[-1], runs.reference, runs.maps[0]]))
         self._ground = ground
         self._pixels = PixelAreas(ground.grid)
-        self._areas = census(ground, self._pixels, 2, lambda runs: [runs.maps[-1], runs.maps[0]])
+        self._areas = census(ground, self._pixels, 2, lambda maps: [maps[-1], maps[0]])
 
     def estimate(self, table: CrossTable) -> tuple[Estimate | None, list[Finding]]:
         ground, reading, count = self._ground, table.reading, len(table.matrix.classes)

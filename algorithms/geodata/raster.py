@@ -66,6 +66,7 @@ class Raster:
         self._has_mask = not band.GetMaskFlags() & (gdal.GMF_ALL_VALID | gdal.GMF_ALPHA) and (
             band.GetMaskFlags() != gdal.GMF_NODATA
         )
+        self.is_masked = bool(self._has_mask or self._alphas)
         self.grid = self._read_grid(dataset)
         self.block: tuple[int, int] = _block_size(dataset, band)
         self.dtype = self._read_type(band)

@@ -13,7 +13,6 @@ import numpy as np
 
 from ..metrics.tally import Tally, expand_ranges
 from .grid import Window
-from .patches import PixelPatch, Stretches
 from .spans import Spans
 
 
@@ -96,27 +95,27 @@ def _running_xor(steps: np.ndarray) -> np.ndarray:
     return steps
 
 
-def find_runs(
-    window: Window, patches: Sequence[PixelPatch | Stretches], *, every: int = 0
-) -> tuple[np.ndarray, np.ndarray]:
-    """The starts and lengths of runs. With `every`, they also end at each row's end and each such grid column."""
-    size = window.size
-    padded = np.zeros(size + size // 8, bool)
+def find_bounds(arrays: Sequence[np.ndarray], cuts: Sequence[np.ndarray] = (), size: int = 0) -> np.ndarray | None:
+    """Where the runs of some flat arrays, or of `size` positions, start, and where the last one ends.
+
+    Runs also start at all `cuts`. None for noise, in which every position may as well be a run.
+    """
+    size = size or len(arrays[0])
+    padded = np.empty(size + size // 8 + 2, bool)
     changes = padded[:size]
+    if arrays:
+        np.not_equal(arrays[0][1:], arrays[0][:-1], out=changes[1:])
+    else:
+        changes[:] = False
+    for array in arrays[1:]:
+        changes[1:] |= array[1:] != array[:-1]
     changes[0] = True
-    for patch in patches:
-        patch.mark_changes(changes)
-    if every:
-        rows = changes.reshape(window.height, window.width)
-        rows[:, 0] = rows[:, -window.x % every :: every] = True
+    for positions in cuts:
+        changes[positions] = True
     count = int(np.count_nonzero(changes))
-    if count > size // 2:  # noise: every pixel may as well be a run
-        return np.arange(size), np.broadcast_to(np.int64(1), size)
+    if count > size // 2:
+        return None
     # From a tenth on, numpy searches without branching, which is faster from about 3% on. So pad up to a tenth.
-    padding = max((size - 10 * count) // 9 + 2, 0) if count > size // 32 else 0
+    padding = max((size - 10 * count) // 9 + 2, 1) if count > size // 32 else 1
     padded[size : size + padding] = True
-    starts = np.flatnonzero(padded[: size + padding])[:count]
-    lengths = np.empty_like(starts)
-    np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
-    lengths[-1] = size - starts[-1]
-    return starts, lengths
+    return np.flatnonzero(padded[: size + padding])[: count + 1]
