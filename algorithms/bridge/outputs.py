@@ -223,7 +223,7 @@ def _redirected(destination: Destination, draft: Path) -> QgsProcessingOutputLay
 
 def _storable(values: Iterable[Any]) -> Iterable[Any]:
     if isinstance(values, np.ndarray):  # the same as below, but far faster
-        return (np.ma.masked_where(np.isnan(values), values) if values.dtype.kind == "f" else values).tolist()
+        return (np.where(np.isnan(values), np.array(None), values) if values.dtype.kind == "f" else values).tolist()
     return map(storable, values)
 
 
