@@ -25,7 +25,6 @@ from scenes import Scenes
 
 HERE = Path(__file__).parent
 MEMORY_TARGET = 200  # MB above idle QGIS
-WHOLE_RUN_SPEEDUP = 2  # of the case "raster"
 PEER_LIMIT = 120  # seconds
 # Debian's programs must not find a conda environment's libraries and data.
 SYSTEM = {"PATH": "/usr/bin:/bin", "HOME": tempfile.gettempdir()}
@@ -66,8 +65,7 @@ def orfeo(case: Case, given: dict[str, Any], ours: dict[str, Any], scratch: Path
         else ["vector", "-ref.vector.in", vector, "-ref.vector.field", "class"]
     )
     command = ["otbcli_ComputeConfusionMatrix", "-in", given["INPUT"], "-out", table, "-ref", *source]
-    runs = [timed(*command, env=SYSTEM, limit=PEER_LIMIT) for _ in range(3 if case.speedup > 1 else 1)]
-    seconds, megabytes, output = sorted(runs)[len(runs) // 2]
+    seconds, megabytes, output = timed(*command, env=SYSTEM, limit=PEER_LIMIT)
     if output is None:
         return PeerRun(seconds, megabytes, None)
     lines = table.read_text().splitlines()
@@ -102,6 +100,22 @@ def whole_run(algorithm: str, given: dict[str, Any], scratch: Path) -> float | N
     return timed("qgis_process", "run", f"geof1:{algorithm}", *words)[0]
 
 
+def take_turns(
+    case: Case, given: dict[str, Any], ours: dict[str, Any], scratch: Path
+) -> tuple[float | None, PeerRun | None]:
+    """The median whole run and the median run of the peer. They alternate, so that a busy machine slows both."""
+    wholes, peers = [], []
+    for _ in range(case.turns):
+        if seconds := whole_run(case.algorithm, given, scratch):
+            wholes.append(seconds)
+        if case.peer in ("otb", "warp"):
+            peers.append(orfeo(case, given, ours, scratch))
+        elif case.peer:
+            peers.append(python_peer(case, given, ours))
+    peers.sort(key=lambda run: run.seconds)
+    return statistics.median(wholes) if wholes else None, peers[len(peers) // 2] if peers else None
+
+
 def resolve(value: Any, scenes: Scenes, scratch: Path) -> Any:
     if isinstance(value, list):
         return [scenes[name] for name in value]
@@ -121,18 +135,19 @@ def run_case(case: Case, scenes: Scenes, scratch: Path, calls: dict[str, float])
     )
     ours = json.loads(timed(sys.executable, HERE / "timed_call.py", case.algorithm, scratch / "call.json")[2] or "")
     call = calls[case.name] = ours["call"]
-    whole = whole_run(case.algorithm, given, scratch)
+    whole, peer = take_turns(case, given, ours, scratch)
     misses = ["memory"] if case.bounded and ours["memory"] > MEMORY_TARGET else []
     peer_cells, relative = ["", ""], ""
-    if case.peer:
-        peer = orfeo(case, given, ours, scratch) if case.peer in ("otb", "warp") else python_peer(case, given, ours)
+    if peer:
         over = "over " if peer.agrees is None else ""
         peer_cells = [
             f"{over}{peer.seconds:.2f} s, {peer.megabytes:,.0f} MB",
             f"{over}{peer.seconds / call:.1f}× ({case.speedup:g})",
         ]
         misses += ["speed-up"] * (peer.seconds < case.speedup * call) + ["RESULTS DIFFER"] * (peer.agrees is False)
-        misses += ["whole run"] * bool(case.name == "raster" and whole and peer.seconds < WHOLE_RUN_SPEEDUP * whole)
+        if whole and case.whole_speedup:
+            peer_cells[1] += f"; whole run {peer.seconds / whole:.2f}× ({case.whole_speedup:g})"
+            misses += ["whole run"] * (peer.seconds < case.whole_speedup * whole)
     if case.within and case.base in calls:
         relative = f"{call / calls[case.base]:.1f}× ({case.within:g})"
         misses += ["relative time"] * (call > case.within * calls[case.base])
