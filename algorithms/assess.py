@@ -70,11 +70,10 @@ class Assess(Algorithm):
         )
 
     def execute(self, job: Job) -> dict[str, Any]:
-        from .bridge import assessment_outputs, matrix_table
+        from .bridge import assessment_outputs
         from .bridge.extras import Extras
         from .geodata.counting import count
         from .metrics.assessment import assess
-        from .metrics.pooling import Tile
         from .report.verdicts import headline
 
         source, rules = job.inputs["INPUT"], job.inputs.class_rules()
@@ -85,6 +84,9 @@ class Assess(Algorithm):
         result = assess(table.matrix, job.inputs["TARGET_F1"], [*table.findings, *added.findings], added.estimate)
         job.outputs.layer("OUTPUT", assessment_outputs.class_table(f"{source.name}: scores", result, added.columns))
         if job.outputs.wants("OUTPUT_MATRIX"):
+            from .bridge import matrix_table
+            from .metrics.pooling import Tile
+
             job.outputs.layer("OUTPUT_MATRIX", matrix_table.to_layer(Tile.of(source.name, table)))
         ledgers = [table.ledger, *added.ledgers]
         job.conclude(

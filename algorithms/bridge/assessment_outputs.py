@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..metrics.adjustment import Estimate
 from ..metrics.assessment import Assessment
 from .outputs import Columns, Layer
+
+if TYPE_CHECKING:
+    from ..metrics.adjustment import Estimate
 
 
 def class_table(title: str, assessment: Assessment, extra: Columns | None = None) -> Layer:

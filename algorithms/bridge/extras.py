@@ -1,31 +1,32 @@
-"""The optional parts of `assess`. Each watches the counting pass, then writes its own output."""
+"""The optional parts of `assess`. Each watches the counting pass, then writes its own output.
+
+A part's modules are imported when it is asked for, since a plain run from the command line would wait for them.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..geodata.counting import Counter, Observer
-from ..geodata.error_map import write_error_map
-from ..geodata.feature_status import FeatureWatch
 from ..geodata.ground import Ground
 from ..geodata.layers import OutlineLayer, PointLayer, VectorLayer, polygon_outlines
-from ..geodata.nearby import relaxed_f1
 from ..geodata.overview import Overview
 from ..geodata.placing import Placed
-from ..geodata.point_sample import PointSample
 from ..geodata.vector import Features
-from ..metrics.adjustment import Estimate
 from ..metrics.crosstab import CrossTable
 from ..metrics.errors import GeoF1Error
 from ..metrics.findings import Finding, note, warning
-from ..metrics.groups import Groups
 from ..metrics.ledger import Ledger
-from ..report import legends, pictures
-from . import assessment_outputs, styles
-from .feature_layers import samples_layer, zones_layer
+from ..report import pictures
+from . import assessment_outputs
 from .job import Job
 from .outputs import Columns
+
+if TYPE_CHECKING:
+    from ..geodata.feature_status import FeatureWatch
+    from ..geodata.point_sample import PointSample
+    from ..metrics.adjustment import Estimate
 
 
 @dataclass
@@ -49,19 +50,12 @@ class Extras:
         is_sample = isinstance(layer, PointLayer) and inputs["AREA_ADJUSTED"]
         job.scanner.passes = 1 + is_sample + wants("OUTPUT_ERROR_MAP") + bool(inputs["TOLERANCE"])
         self.overview = Overview(ground)
-        self._watch: FeatureWatch | None = None
-        # The ledger of single points needs no second one for their features.
-        if isinstance(layer, OutlineLayer) or (
-            isinstance(layer, PointLayer) and (wants("OUTPUT_SAMPLES") or layer.placed.parts.max() > 1)
-        ):
-            self._watch = FeatureWatch(ground, layer, in_detail=wants("OUTPUT_SAMPLES"))
+        self._watch = self._watch_features()
         self._zones = job.features("ZONES", "", "ZONE_FIELD")
         self._zone_counts = None if self._zones is None else self._count_by_zone(self._zones)
         if self._zones is None and wants("OUTPUT_ZONES"):
             raise GeoF1Error("OUTPUT_ZONES needs ZONES, the polygons to score the map in.")
-        if is_sample and inputs["STRATA"]:
-            ground.add_map(inputs["STRATA"])
-        self._sample = PointSample(ground) if is_sample else None
+        self._sample = self._point_sample() if is_sample else None
         parts = self._watch, self._zone_counts, self._sample
         self.observers: list[Observer] = [part for part in parts if part]
 
@@ -76,17 +70,47 @@ class Extras:
         elif inputs["STRATA"]:
             added.findings.append(warning("unused_strata"))
         if inputs["TOLERANCE"]:
-            relaxed = relaxed_f1(self._ground, table, inputs["TOLERANCE"])
-            added.columns["relaxed_f1"] = float, relaxed
-            added.facts |= {"relaxed": relaxed, "tolerance": inputs["TOLERANCE"]}
+            self._relax(table, inputs["TOLERANCE"], added)
         self._features(table, added)
         if self._zones is not None and self._zone_counts:
             added.facts |= self._score_zones(table, self._zones, self._zone_counts)
         if self._job.outputs.wants("OUTPUT_ERROR_MAP"):
-            legend = legends.error_legend(table.matrix, table.reading.map_side.positive)
-            path = self._job.outputs.file("OUTPUT_ERROR_MAP", f"{self._name}: errors", styles.palette(legend))
-            write_error_map(path, self._ground, table, legend)
+            self._error_map(table)
         return added
+
+    def _point_sample(self) -> PointSample:
+        from ..geodata.point_sample import PointSample
+
+        if strata := self._job.inputs["STRATA"]:
+            self._ground.add_map(strata)
+        return PointSample(self._ground)
+
+    def _relax(self, table: CrossTable, tolerance: float, added: Additions) -> None:
+        from ..geodata.nearby import relaxed_f1
+
+        relaxed = relaxed_f1(self._ground, table, tolerance)
+        added.columns["relaxed_f1"] = float, relaxed
+        added.facts |= {"relaxed": relaxed, "tolerance": tolerance}
+
+    def _error_map(self, table: CrossTable) -> None:
+        from ..geodata.error_map import write_error_map
+        from ..report.legends import error_legend
+        from .styles import palette
+
+        legend = error_legend(table.matrix, table.reading.map_side.positive)
+        path = self._job.outputs.file("OUTPUT_ERROR_MAP", f"{self._name}: errors", palette(legend))
+        write_error_map(path, self._ground, table, legend)
+
+    def _watch_features(self) -> FeatureWatch | None:
+        layer, in_detail = self._ground.reference, self._job.outputs.wants("OUTPUT_SAMPLES")
+        # The ledger of single points needs no second one for their features.
+        if isinstance(layer, OutlineLayer) or (
+            isinstance(layer, PointLayer) and (in_detail or layer.placed.parts.max() > 1)
+        ):
+            from ..geodata.feature_status import FeatureWatch
+
+            return FeatureWatch(self._ground, layer, in_detail=in_detail)
+        return None
 
     def _features(self, table: CrossTable, added: Additions) -> None:
         job, layer = self._job, self._ground.reference
@@ -94,6 +118,8 @@ class Extras:
             results = self._watch.results(table.full_reading)
             added.ledgers.append(results.ledger)
             if job.outputs.wants("OUTPUT_SAMPLES"):
+                from .feature_layers import samples_layer
+
                 source, classes = job.inputs["REFERENCE_VECTOR"], table.full_reading.classes
                 title = f"{layer.name}: right and wrong"
                 job.outputs.layer(
@@ -111,6 +137,9 @@ class Extras:
         return Counter(3, lambda runs: runs.by_feature(outlines.spans(runs.window)))
 
     def _score_zones(self, table: CrossTable, features: Features, counter: Counter) -> dict[str, Any]:
+        from ..metrics.groups import Groups
+        from .feature_layers import zones_layer
+
         job, counts, reading = self._job, counter.total(), table.reading
         cells = counts.columns[0], reading.reference[counts.columns[1]], reading.map[counts.columns[2]]
         options = {"count_unmapped": table.count_unmapped, "partial": table.matrix.partial}

@@ -28,4 +28,4 @@ def getting_ready() -> Iterator[None]:
 
 
 def _import_modules() -> None:
-    from . import extras, job, matrix_table  # noqa: F401
+    from . import extras, job  # noqa: F401

@@ -47,12 +47,12 @@ class Overview:
     def error_shares(self, reading: Reading) -> np.ndarray:
         """The share of wrong samples in each cell, north up; NaN where there is none."""
         cells, reference_ids, map_ids = np.concatenate(self._parts, axis=1)
-        reference, mapped = reading.reference[reference_ids], reading.map[map_ids]
-        counted, size = (reference >= 0) & (mapped >= 0), math.prod(self._shape)
-        shares = ratio(
-            np.bincount(cells[counted & (reference != mapped)], minlength=size),
-            np.bincount(cells[counted], minlength=size),
+        reference, mapped = (
+            classes.astype(np.int16).take(ids)
+            for classes, ids in ((reading.reference, reference_ids), (reading.map, map_ids))
         )
+        counted, size = (reference >= 0) & (mapped >= 0), math.prod(self._shape)
+        shares = ratio(np.bincount(cells, counted & (reference != mapped), size), np.bincount(cells, counted, size))
         return shares.reshape(self._shape)[:: -1 if self._south_up else 1]
 
     def _lattice(self, window: Window) -> np.ndarray:

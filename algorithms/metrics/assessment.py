@@ -5,15 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .adjustment import Estimate
 from .cross_checks import WORTH_A_WARNING
 from .findings import Finding, note, warning
 from .matrix import ConfusionMatrix
 from .scores import Scores, defined_mean, ratio, score
 from .verdict import FAILED_F1, MIN_SUPPORT, Verdict, hidden_by_nodata, judge
+
+if TYPE_CHECKING:
+    from .adjustment import Estimate
 
 # Findings that put every score in doubt, and so come first.
 MISMATCHES = ("renumbering", "names_differ")
