@@ -107,18 +107,11 @@ class MapComparison:
         )
 
     def _compare_blocks(self, cells: list[Tally]) -> Comparison:
-        occupied, across = np.unique(cells[0].columns[0]), self._cells.across
+        occupied, across = np.flatnonzero(np.bincount(cells[0].columns[0])), self._cells.across
         block_of = np.zeros(self._cells.count, np.int64)
         block_of[occupied] = square_blocks(occupied % across, occupied // across, _BLOCKS)
-        blocks = [
-            Groups.of(
-                self._classes,
-                block_of.max() + 1,
-                (block_of[own.columns[0]], own.columns[1], own.columns[2]),
-                own.counts,
-            )
-            for own in cells
-        ]
+        cells = [Tally.of([block_of.take(own.columns[0]), *own.columns[1:]], own.counts) for own in cells]
+        blocks = [Groups.of(self._classes, block_of.max() + 1, own.columns, own.counts) for own in cells]
         matrices = [
             ConfusionMatrix.from_cells(self._classes, own.columns[1], own.columns[2], own.counts) for own in cells
         ]

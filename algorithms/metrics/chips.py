@@ -20,7 +20,8 @@ CHIP = np.dtype(
 def measure(matrix: ConfusionMatrix, errors: Tally, slivers: np.ndarray) -> np.ndarray:
     """CHIP records from counts of errors by (chip, reference class, mapped class), of which some are slivers."""
     chip, reference, mapped = errors.columns
-    chips, local = np.unique(chip, return_inverse=True)
+    is_first = np.diff(chip, prepend=-1) != 0
+    chips, local = chip[is_first], np.cumsum(is_first) - 1
     weights = errors.counts - (1 - SLIVER_WEIGHT) * slivers
     found, dropped = _marginal_gains(matrix)
     main = (

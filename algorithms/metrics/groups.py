@@ -30,7 +30,7 @@ class Groups:
         cls,
         classes: Sequence[MapClass],
         size: int,
-        cells: tuple[np.ndarray, np.ndarray, np.ndarray],
+        cells: Sequence[np.ndarray],
         counts: np.ndarray,
         **options: bool,
     ) -> Groups:

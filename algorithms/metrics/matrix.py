@@ -52,8 +52,8 @@ class ConfusionMatrix:
     ) -> ConfusionMatrix:
         """Build from cells given by class index; a `mapped` that is no class's index is unmapped."""
         size = len(classes)
-        table = np.zeros((size, size + 1), counts.dtype)
-        np.add.at(table, (reference, np.where(mapped < 0, size, mapped)), counts)
+        cells = np.ravel_multi_index((reference, np.where(mapped < 0, size, mapped)), (max(size, 1), size + 1))
+        table = np.bincount(cells, counts, size * (size + 1)).astype(counts.dtype).reshape(size, size + 1)
         return cls(tuple(classes), table[:, :size], table[:, size], np.zeros(size, counts.dtype))
 
     def with_misses(self, which: np.ndarray | bool = True) -> ConfusionMatrix:

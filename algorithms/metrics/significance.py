@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -84,6 +85,7 @@ def t_quantile(freedom: float) -> float:
     return float(np.interp(-LEVEL, -tail, t))
 
 
+@lru_cache(maxsize=64)
 def _t_table(freedom: float) -> tuple[np.ndarray, np.ndarray]:
     """Values of t and their tails. With t = √ν tan θ, the density of θ is proportional to cos^(ν-1) θ."""
     angles = np.linspace(0, math.pi / 2, 4001)

@@ -74,8 +74,10 @@ class Tally:
 
     def largest_by_first(self) -> Tally:
         """For each value of the first column, the row with the highest count (the first on a tie)."""
-        order = np.lexsort((-self.counts, self.columns[0]))
-        return self.where(order[np.diff(self.columns[0][order], prepend=-1) != 0])
+        is_first = np.diff(self.columns[0], prepend=-1) != 0
+        group = np.cumsum(is_first) - 1
+        tops = np.flatnonzero(self.counts == np.maximum.reduceat(self.counts, np.flatnonzero(is_first))[group])
+        return self.where(tops[np.diff(group[tops], prepend=-1) != 0])
 
 
 class TallySum:
@@ -104,5 +106,10 @@ class TallySum:
 def expand_ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Enumerate the ranges [start, stop): the index of each item's range, and the item."""
     sizes = np.maximum(stops - starts, 0)
-    owner = np.repeat(np.arange(len(sizes)), sizes)
-    return owner, np.arange(len(owner)) + (starts - np.cumsum(sizes) + sizes).take(owner)
+    ends = np.cumsum(sizes)
+    # The same as `np.repeat`, which before numpy 2 is slower and lets no other thread run.
+    owner = np.bincount(ends)[:-1]
+    np.cumsum(owner, out=owner)
+    items = (starts - ends + sizes).take(owner)
+    items += np.arange(len(owner))
+    return owner, items
