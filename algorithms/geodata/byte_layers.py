@@ -1,4 +1,4 @@
-"""Counts rasters of bytes two pixels at a time, which is three times as fast as cutting them into runs.
+"""Takes rasters of bytes two pixels at a time, which is two to three times as fast as cutting them into runs.
 
 Only the distinct combinations are encoded afterwards, not the pixels.
 """
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..metrics.tally import Tally
+from .byte_table import ByteTable
 from .grid import Window
 from .patches import PixelPatch
 from .runs import find_bounds
@@ -24,6 +25,10 @@ class ByteLayers:
     window: Window
     layers: Sequence[PixelPatch]  # the reference if it is read, then the maps
 
+    @property
+    def arrays(self) -> list[np.ndarray]:
+        return [layer.values.view(np.uint8) for layer in self.layers]
+
     def at(self, positions: np.ndarray) -> list[np.ndarray]:
         """Each layer's codebook index at some ascending positions."""
         return [layer.at(positions) for layer in self.layers]
@@ -31,9 +36,22 @@ class ByteLayers:
     def tally(self, part: Window | None = None) -> Tally:
         """Pixel counts by the codebook indices of one or two layers, in the window or a part of it."""
         crop = (part or self.window).within(self.window)
-        values, counts = count_bytes([layer.values[crop].ravel().view(np.uint8) for layer in self.layers])
+        values, counts = count_bytes([array[crop].ravel() for array in self.arrays])
         indices = [layer.codebook.encode(raw.view(layer.values.dtype)) for layer, raw in zip(self.layers, values)]
         return Tally.of(indices, counts)
+
+    def look_up(self, table: np.ndarray) -> np.ndarray:
+        """For each pixel, the entry of a table by two layers' codebook indices."""
+        arrays = [array.ravel() for array in self.arrays]
+        shape = [int(array.max()) + 1 for array in arrays]
+        # Bytes that the table does not know are not in the window, so any entry will do for them.
+        rows, columns = (layer.codebook.by_byte.entries[:size] for layer, size in zip(self.layers, shape))
+        entries = table.take(rows, 0, mode="clip").take(columns, 1, mode="clip").ravel()
+        if len(entries) <= 256:
+            found = ByteTable(entries).take(_keys(arrays, shape, np.uint8))
+        else:
+            found = entries[_keys(arrays, shape, np.uint16)]
+        return found.reshape(self.window.height, self.window.width)
 
 
 def count_bytes(layers: Sequence[np.ndarray]) -> tuple[list[np.ndarray], np.ndarray]:

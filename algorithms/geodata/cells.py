@@ -30,4 +30,4 @@ class Cells:
         window = runs.window
         across = np.clip(np.arange(window.x, window.right) // self.side - self._x, 0, self.across - 1)
         down = np.clip(np.arange(window.y, window.bottom) // self.side - self._y, 0, self._down - 1)
-        return runs.lookup(down * self.across, across)
+        return runs.lookup((down * self.across).astype(np.int16), across.astype(np.int16))

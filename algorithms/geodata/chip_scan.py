@@ -13,12 +13,14 @@ from ..metrics.errors import GeoF1Error
 from ..metrics.scores import ratio
 from ..metrics.tally import Tally, expand_ranges
 from .alignment import AlignedRaster
+from .byte_layers import ByteLayers
 from .grid import Window
 from .ground import Ground
 from .layers import PointLayer
-from .nearby import class_array, find_slivers, read_apart
+from .nearby import class_array, read_apart
 from .raster import Raster, RasterSource
 from .runs import Runs
+from .slivers import codes_agree, find_slivers
 
 
 @dataclass(frozen=True)
@@ -69,10 +71,13 @@ class ChipScan:
     def _measure(self, core: Window) -> np.ndarray:
         ground, reading, matrix = self._ground, self._table.reading, self._table.matrix
         count = len(matrix.classes)
-        runs = ground.runs(core if self._points else core.grown(1, ground.grid.window), every=self._size)
-        if runs is None:
+        stack = ground.stack(core if self._points else core.grown(1, ground.grid.window))
+        if stack is None or (runs := stack.runs(self._size)) is None:
             return np.zeros(0, chips.CHIP)
-        reference, mapped = reading.reference.take(runs.reference), reading.map.take(runs.maps[0])
+        reference, mapped = (
+            classes.astype(np.int16).take(ids)
+            for classes, ids in ((reading.reference, runs.reference), (reading.map, runs.maps[0]))
+        )
         wrong = np.flatnonzero((reference != mapped) & (reference >= 0) & ((mapped >= 0) | self._table.count_unmapped))
         chip = self._chips(runs.only(wrong), core) if runs.points is None else runs.points[wrong]
         wrong, chip = wrong[chip >= 0], chip[chip >= 0]
@@ -80,9 +85,9 @@ class ChipScan:
             return np.zeros(0, chips.CHIP)
         shown = mapped.take(wrong)
         errors = Tally.of([chip, reference.take(wrong), np.where(shown < 0, count, shown)], runs.lengths.take(wrong))
-        slivers = (
-            np.zeros(len(errors)) if self._points else errors.counts_in(self._slivers(runs, reference, mapped, core))
-        )
+        slivers = np.zeros(len(errors))
+        if not self._points:
+            slivers = errors.counts_in(self._slivers(runs, stack.as_bytes(), reference, mapped, core))
         records = chips.measure(matrix, errors, slivers)
         if self._confidence:
             records["confidence"] = _mean_confidence(
@@ -100,14 +105,19 @@ class ChipScan:
             np.where((columns >= core.x) & (columns < core.right), columns // self._size, outside),
         )
 
-    def _slivers(self, runs: Runs, reference: np.ndarray, mapped: np.ndarray, core: Window) -> Tally:
+    def _slivers(
+        self, runs: Runs, plain: ByteLayers | None, reference: np.ndarray, mapped: np.ndarray, core: Window
+    ) -> Tally:
         """Slivers by (chip, reference class, mapped class)."""
         window, count = runs.window, len(self._table.matrix.classes)
-        truth, shown = (class_array(runs, classes, window, count) for classes in (reference, mapped))
-        positions = find_slivers(truth, shown)
-        chip = self._chips(Runs(window, positions, positions, positions, ()), core)
-        positions = positions[chip >= 0]
-        return Tally.of([chip[chip >= 0], truth.take(positions) - 1, shown.take(positions) - 1])
+        if plain and codes_agree(plain, self._table.reading):
+            positions = find_slivers(*plain.arrays)
+        else:
+            positions = find_slivers(*(class_array(runs, classes, window, count) for classes in (reference, mapped)))
+        run = runs.find(positions)
+        columns = self._chips(Runs(window, positions, positions, positions, ()), core), reference[run], mapped[run]
+        counted = np.min(columns, axis=0) >= 0
+        return Tally.of([column[counted] for column in columns])
 
 
 def _mean_confidence(layer: AlignedRaster, errors: Runs, chip: np.ndarray) -> np.ndarray:

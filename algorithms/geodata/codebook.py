@@ -9,6 +9,7 @@ import numpy as np
 
 from ..metrics.errors import GeoF1Error
 from ..metrics.values import MAX_CLASSES, Gap, Value
+from .byte_table import ByteTable
 from .raster import FILL_VALUE, MASKED, OUTSIDE, Raster, bits
 
 
@@ -44,6 +45,8 @@ class RasterCodebook(Codebook):
         # A hash table: for each 16-bit slot, the bits of the value that took it, and that value's index.
         self._slots = np.full(2**16, -1, np.int16)
         self._owners = np.zeros(2**16, f"u{raster.dtype.itemsize}")
+        # For a raster of bytes, the index of each of the 256 bit patterns; -1 if it has not been met.
+        self.by_byte = ByteTable(self._slots[:256].copy())
 
     def encode(self, values: np.ndarray, gaps: np.ndarray | None = None) -> np.ndarray:
         """The index of each value of a flat array."""
@@ -56,7 +59,7 @@ class RasterCodebook(Codebook):
             return indices
         pattern = bits(values)
         slots = _hash(pattern)
-        indices = self._slots.take(slots)
+        indices = (self.by_byte if pattern.itemsize == 1 else self._slots).take(slots)
         unknown = indices < 0
         if pattern.itemsize > 2:
             unknown |= self._owners.take(slots) != pattern
@@ -100,6 +103,7 @@ class RasterCodebook(Codebook):
             free = self._slots[slots] < 0
             self._owners[slots[free]] = patterns[first[free]]
             self._slots[slots[free]] = indices[first[free]]
+            self.by_byte = ByteTable(self._slots[:256].copy())
         return indices
 
 

@@ -27,11 +27,12 @@ class Doubts:
 
     def of(self, maps: Sequence[np.ndarray]) -> np.ndarray:
         """The pattern at each of some places, from each map's codebook indices there."""
-        pattern = np.zeros(len(maps[0]), np.int64)
+        pattern = np.zeros(len(maps[0]), np.int8)  # widened if there is any doubt
         for number, (side, ids) in enumerate(zip(self._sides, maps)):
             values = list(side.layer.values)
             doubtful = np.array([not (isinstance(value, int) and side.is_valid(value)) for value in values])
             if doubtful.any():
+                pattern = pattern.astype(np.int64, copy=False)
                 chosen = np.flatnonzero(doubtful.take(ids))
                 keys = pattern[chosen] * len(values) + ids[chosen]
                 table = np.zeros(keys.max(initial=0) + 1, np.int64)

@@ -21,9 +21,13 @@ def write_error_map(path: Path, ground: Ground, table: CrossTable, legend: dict[
     codes = codes.astype(np.min_scalar_type(max(legend, default=0)))
 
     def fill(window: Window) -> Piece:
-        runs = ground.runs(window)
+        stack = ground.stack(window)
+        if stack and (plain := stack.as_bytes()):
+            return plain.window, plain.look_up(codes)
+        runs = stack.runs() if stack else None
         if runs is None:
             return None
         return runs.window, runs.to_array(codes.take(runs.reference * np.array([codes.shape[1]]) + runs.maps[0]), 0)
 
-    write_codes(path, ground.grid, Coding(codes.dtype, 0, legend), ground.windows(multiple=TILE), fill, ground.scanner)
+    windows = ground.windows(multiple=TILE, as_bytes=True)
+    write_codes(path, ground.grid, Coding(codes.dtype, 0, legend), windows, fill, ground.scanner)

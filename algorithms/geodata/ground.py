@@ -73,21 +73,27 @@ class Ground:
         rasters = [layer.aligned for layer in (*self.maps, self.reference) if isinstance(layer, RasterLayer)]
         rasters += others
         # Windows shrink where a finer raster has to be read under them, or many rasters at once.
-        load = max(max(raster.scale for raster in rasters) ** 2 / 8, len(rasters) / 3, 1)
+        load = max(max(raster.scale for raster in rasters) ** 2 / 8, len(rasters) / 4, 1)
         load = max(load, max(raster.raster.dtype.itemsize for raster in rasters) / 2)
-        is_sparse = isinstance(self.reference, VectorLayer) and self.reference.is_sparse
-        all_bytes = not (self.area or isinstance(self.reference, VectorLayer)) and all(r.is_bytes for r in rasters)
-        if is_sparse or (as_bytes and all_bytes):  # little work for each pixel
+        if isinstance(self.reference, VectorLayer) and self.reference.is_sparse:  # little work for each pixel
             load /= 2
         pixels = max(int(self.scanner.window_pixels / load), 1)
         blocks = [raster.block for raster in rasters] if load < 8 else [(1, 1)]
         width, height = window_shape(blocks, self.grid.width, pixels)
+        all_bytes = not (self.area or isinstance(self.reference, VectorLayer)) and all(r.is_bytes for r in rasters)
         # A margin makes GDAL decode the blocks all round a window, which weighs less on a taller one.
-        height = -(-height * (2 if margin else 1) // multiple) * multiple
+        # Bytes need so little work and memory that a window's own costs would show.
+        if margin or (as_bytes and all_bytes and width * height <= pixels):
+            height *= 2
+        height = -(-height // multiple) * multiple
         width = min(width, max(8 * pixels // height, 1))
         # With their margin, windows that start just past a block's edge cross one edge instead of two.
         lead = -(-margin // multiple) * multiple if multiple <= 256 else 0
         return self.grid.window.split(-(-width // multiple) * multiple, height, lead)
+
+    def stack(self, window: Window) -> Stack | None:
+        """The layers in the part of a window that can be assessed, if there is one."""
+        return self._read(window, maps=True, reference=True)[1]
 
     def runs(self, window: Window, *, every: int = 0, maps: bool = True, reference: bool = True) -> Runs | None:
         """A window's runs. Ground outside AREA or with no reference is left out, and the maps are not read there."""

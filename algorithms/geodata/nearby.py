@@ -1,4 +1,4 @@
-"""Which classes lie near each pixel: for the relaxed F1, and for telling slivers from real errors."""
+"""Which classes lie near each pixel, for the relaxed F1."""
 
 from __future__ import annotations
 
@@ -51,27 +51,6 @@ def _near_own_class(own: np.ndarray, other: np.ndarray, radius: float, count: in
     for ours, theirs in zip(_flags(own, count), _flags(other, count)):
         near |= (ours & _spread(theirs, radius)) != 0
     return near
-
-
-def find_slivers(truth: np.ndarray, shown: np.ndarray) -> np.ndarray:
-    """The positions of errors that a shift of one pixel explains: each layer has the other's class beside them."""
-    (height, width), ours, theirs = truth.shape, truth.ravel(), shown.ravel()
-    steps = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across]
-    # A first sieve, in pieces that stay in cache, lets rows wrap around and asks only one of the two questions.
-    possible = np.zeros(len(ours), bool)
-    for start in range(0, len(ours), 2**18):
-        for offset in (down * width + across for down, across in steps):
-            first, stop = max(start, -offset), min(start + 2**18, len(ours), len(ours) - offset)
-            if first < stop:
-                possible[first:stop] |= theirs[first:stop] == ours[first + offset : stop + offset]
-    positions = np.flatnonzero(possible & (ours != theirs))
-    (rows, columns), real, mapped = np.divmod(positions, width), ours[positions], theirs[positions]
-    beside = np.zeros((2, len(positions)), bool)
-    for down, across in steps:
-        neighbours = np.clip(rows + down, 0, height - 1) * width + np.clip(columns + across, 0, width - 1)
-        beside[0] |= ours.take(neighbours) == mapped
-        beside[1] |= theirs.take(neighbours) == real
-    return positions[beside.all(axis=0) & (real > 0) & (mapped > 0)]
 
 
 def _flags(classes: np.ndarray, count: int) -> Iterator[np.ndarray]:

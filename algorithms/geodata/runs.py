@@ -39,6 +39,8 @@ class Runs:
 
     def lookup(self, by_row: np.ndarray, by_column: np.ndarray) -> np.ndarray:
         """For each run, the sum of a value for its row of the window and one for its first column."""
+        if by_row.itemsize == by_column.itemsize == 2 and len(self.starts) > self.window.size // 16:
+            return (by_row[:, None] + by_column).take(self.starts)
         rows = self.starts // self.window.width
         return by_row.take(rows) + by_column.take(self.starts - rows * self.window.width)
 

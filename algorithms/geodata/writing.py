@@ -38,7 +38,10 @@ def write_codes(
 ) -> None:
     """`fill` returns a part of each window and its pixels; all else is no-data. Windows should be whole tiles."""
     doing = f"write “{Path(path).name}”"
-    options = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER", f"NUM_THREADS={scanner.threads}"]
+    # Larger tiles, and a spare thread for each but the first, keep the compressors busier.
+    side = TILE if any(window.x % (2 * TILE) or window.y % (2 * TILE) for window in windows) else 2 * TILE
+    options = ["TILED=YES", f"BLOCKXSIZE={side}", f"BLOCKYSIZE={side}", "BIGTIFF=IF_SAFER"]
+    options += ["COMPRESS=DEFLATE", "ZLEVEL=1", f"NUM_THREADS={2 * scanner.threads - 1}"]
     kind = gdal_array.NumericTypeCodeToGDALTypeCode(coding.dtype)
     create = gdal.GetDriverByName("GTiff").Create
     datasets = [required(doing, create, str(path), grid.width, grid.height, 1, kind, options)]

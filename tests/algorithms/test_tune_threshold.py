@@ -92,7 +92,7 @@ def test_no_data_is_left_out_and_kept_in_the_thresholded_map(make):
         read(result["OUTPUT_RASTER"]) == np.where(np.arange(80)[:, None] < 9, 255, scores >= result["THRESHOLD"])
     ).all()
     info = gdal.Info(result["OUTPUT_RASTER"], format="json")
-    assert (info["bands"][0]["noDataValue"], info["bands"][0]["block"]) == (255, [256, 256])
+    assert (info["bands"][0]["noDataValue"], info["bands"][0]["block"]) == (255, [512, 512])
     assert info["metadata"]["IMAGE_STRUCTURE"]["COMPRESSION"] == "DEFLATE"
 
 

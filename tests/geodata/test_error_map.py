@@ -46,10 +46,26 @@ def test_the_error_maps_histogram_is_the_confusion_matrix(make, scan_with, class
     assert legend[codes[row, column]] == label(truth[row, column], mapped[row, column])
 
 
+@pytest.mark.parametrize("codes", [[2, 3, 4], [10, 20, 90, 250], range(2, 30)], ids=["few", "large", "many"])
+@pytest.mark.parametrize("pixels", [256, 2**20])
+def test_each_pixel_of_byte_maps_gets_its_own_cell(make, scan_with, codes, pixels):
+    scan_with(pixels)
+    rng = np.random.default_rng(len(codes))
+    truth = patchy(rng, (551, 301), [*codes, 0])
+    mapped = spoiled(rng, truth)
+    mapped[:, 256:] = 1  # beyond the reference, so only TOLERANCE meets this value
+    layers = [make.raster(values, nodata=0, options=TILED) for values in (mapped, truth[:, :256])]
+    path = assess(*layers, TOLERANCE=1, OUTPUT_ERROR_MAP=make.path(".tif"))["OUTPUT_ERROR_MAP"]
+    found, legend, truth[:, 256:] = read(path), legend_of(path), 0
+    for reference, shown, code in set(zip(truth.ravel().tolist(), mapped.ravel().tolist(), found.ravel().tolist())):
+        ending = ", correct" if shown == reference else f" mapped as class {shown}"
+        assert legend[code] == f"class {reference}{ending}" if reference and shown else code == 0
+
+
 def test_the_error_map_is_tiled_and_keeps_its_legend(make):
     result = assess(make.raster(MAPPED, names=NAMES), make.raster(TRUTH), OUTPUT_ERROR_MAP=make.path(".tif"))
     info = gdal.Info(result["OUTPUT_ERROR_MAP"], format="json")
-    assert (tuple(info["geoTransform"]), info["bands"][0]["block"]) == (TRANSFORM, [256, 256])
+    assert (tuple(info["geoTransform"]), info["bands"][0]["block"]) == (TRANSFORM, [512, 512])
     assert info["metadata"]["IMAGE_STRUCTURE"]["COMPRESSION"] == "DEFLATE"
     assert "grass mapped as roof" in info["bands"][0]["categories"]
     assert len(legend_of(result["OUTPUT_ERROR_MAP"])) == 9
