@@ -57,6 +57,8 @@ class RasterCodebook(Codebook):
                 if (gaps == mark).any():
                     indices[gaps == mark] = self.index(gap)
             return indices
+        if not self.values and len(values) > 2**12:  # a sample teaches most values, and saves sorting them all
+            self.encode(values[::64].copy())
         pattern = bits(values)
         slots = _hash(pattern)
         indices = (self.by_byte if pattern.itemsize == 1 else self._slots).take(slots)
