@@ -1,4 +1,4 @@
-"""Counts several maps against one reference, in one pass, on the ground that all of them cover."""
+"""Ranks several maps on the ground that all of them cover, with the test that suits the reference."""
 
 from __future__ import annotations
 
@@ -11,19 +11,18 @@ from ..metrics.adjustment import sample_design
 from ..metrics.blocks import square_blocks
 from ..metrics.comparison import Comparison, rank
 from ..metrics.cross_checks import WORTH_A_WARNING
-from ..metrics.crosstab import cross_tabulate
 from ..metrics.estimators import Design, f1_influence, indicators
 from ..metrics.findings import Finding, warning
-from ..metrics.groups import Groups
-from ..metrics.ledger import Ledger, NothingCountedError, Status
+from ..metrics.ledger import Status
 from ..metrics.matrix import ConfusionMatrix
 from ..metrics.reading import ClassRules
 from ..metrics.scores import ratio
 from ..metrics.significance import jackknife, paired
 from ..metrics.strata import strata_of
-from ..metrics.tally import Tally, TallySum
+from ..metrics.tally import Tally
 from .cells import Cells
 from .census import census
+from .common_ground import CommonGround
 from .doubts import Doubts
 from .ground import Ground
 from .ground_area import PixelAreas
@@ -38,87 +37,45 @@ class MapComparison:
 
     def __init__(self, ground: Ground, names: Sequence[str], rules: ClassRules, *, by_area: bool) -> None:
         self._ground, self._names = ground, names
-        self._by_points = isinstance(ground.reference, PointLayer)
-        self._doubts, self._cells = Doubts(ground, len(names), rules), Cells(ground.reach())
         self._strata = 0 if len(ground.maps) == len(names) else -1
-        self._areas = None
-        if self._by_points and by_area:
-            self._areas = census(
-                ground, PixelAreas(ground.grid), 2, lambda maps: [maps[self._strata], self._doubts.of(maps)]
-            )
-        unread = self._count()
-        layers = ground.layer_values(unread)
-        self._tables = [
-            cross_tabulate(Tally.of(counts.columns[2:], counts.counts), layer, layers[-1], rules, unread)
-            for counts, layer in zip(self._counts, layers)
-        ]
-        self._covered = self._doubts.covered(self._tables)
-        named = {e.code: e for table in self._tables[::-1] for e in table.matrix.classes}
-        named |= {e.code: e for table in self._tables[::-1] for e in table.matrix.classes if e.is_named}
-        self._classes = tuple(named[code] for code in sorted(named))
-        # Ground counts only if the reference has a class there under every map's reading.
-        self._reference_status = np.minimum(
-            np.min([table.reading.reference for table in self._tables], axis=0), Status.USED
-        )
-        _, pattern, reference, _ = self._counts[0].columns
-        statuses = np.where(self._covered[pattern], Status.USED, Status.MAP_NODATA)
-        statuses = np.where(
-            self._reference_status[reference] == Status.USED, statuses, self._reference_status[reference]
-        )
-        self.ledger = unread.plus(statuses, self._counts[0].counts)
-        if not self.ledger[Status.USED]:
-            raise NothingCountedError(self.ledger)
+        self._areas: Tally | None = None
+        self._cells, doubts, layer = Cells(ground.reach()), Doubts(ground, len(names), rules), ground.reference
+        if isinstance(layer, PointLayer):
+            if by_area:
+                self._areas = census(
+                    ground, PixelAreas(ground.grid), 2, lambda maps: [maps[self._strata], doubts.of(maps)]
+                )
+            self._point_strata = np.zeros(len(layer.row), np.int64)
+            self._common = CommonGround(ground, doubts, rules, self._note_points)
+        else:
+            self._common = CommonGround(ground, doubts, rules, self._cells.of, self._cells.side)
+        self._classes, self.ledger = self._common.classes, self._common.ledger
 
     def compare(self) -> Comparison:
-        cells = [self._common_cells(index) for index in range(len(self._names))]
         findings = list(self._map_findings())
-        result = self._compare_points(cells, findings) if self._by_points else self._compare_blocks(cells)
+        by_points = isinstance(self._ground.reference, PointLayer)
+        result = self._compare_points(findings) if by_points else self._compare_blocks()
         return replace(result, findings=(*findings, *result.findings))
 
-    def _count(self) -> Ledger:
-        """For each map, count by (cell or point, pattern of doubts, reference value, map value)."""
-        sums = [TallySum(4) for _ in self._names]
-        layer = self._ground.reference
-        self._point_strata = np.zeros(len(layer.row) if isinstance(layer, PointLayer) else 0, np.int64)
+    def _note_points(self, runs: Runs) -> np.ndarray:
+        points = np.asarray(runs.points)
+        self._point_strata[points] = runs.maps[self._strata]
+        return points
 
-        def count(runs: Runs) -> list[Tally]:
-            if runs.points is not None:
-                self._point_strata[runs.points] = runs.maps[self._strata]
-            place = self._cells.of(runs) if runs.points is None else runs.points
-            return Tally.each([place, self._doubts.of(runs.maps), runs.reference], runs.maps[: len(sums)], runs.lengths)
-
-        def merge(parts: list[Tally]) -> None:
-            for total, part in zip(sums, parts):
-                total.add(part)
-
-        unread = self._ground.scan(count, merge, every=0 if self._by_points else self._cells.side)
-        self._counts = [total.total() for total in sums]
-        return unread
-
-    def _common_cells(self, index: int) -> Tally:
-        """One map's counts on the common ground, by (cell or point, reference class, mapped class)."""
-        counts, reading = self._counts[index], self._tables[index].reading
-        _, pattern, reference, _ = counts.columns
-        kept = counts.where(self._covered[pattern] & (self._reference_status[reference] == Status.USED))
-        shared = np.searchsorted([entry.code for entry in self._classes], [entry.code for entry in reading.classes])
-        return Tally(
-            (kept.columns[0], shared[reading.reference[kept.columns[2]]], shared[reading.map[kept.columns[3]]]),
-            kept.counts,
-        )
-
-    def _compare_blocks(self, cells: list[Tally]) -> Comparison:
-        occupied, across = np.flatnonzero(np.bincount(cells[0].columns[0])), self._cells.across
-        block_of = np.zeros(self._cells.count, np.int64)
+    def _compare_blocks(self) -> Comparison:
+        occupied, across = self._common.places(), self._cells.across
+        block_of = np.zeros(self._cells.count, np.int16)
         block_of[occupied] = square_blocks(occupied % across, occupied // across, _BLOCKS)
-        cells = [Tally.of([block_of.take(own.columns[0]), *own.columns[1:]], own.counts) for own in cells]
-        blocks = [Groups.of(self._classes, block_of.max() + 1, own.columns, own.counts) for own in cells]
+        counts = self._common.counts(block_of)
+        blocks = self._common.groups(block_of, counts)
         matrices = [
-            ConfusionMatrix.from_cells(self._classes, own.columns[1], own.columns[2], own.counts) for own in cells
+            ConfusionMatrix.from_cells(self._classes, own.columns[1], own.columns[2], own.counts) for own in counts
         ]
         return rank(self._names, matrices, matrices[0].support, lambda a, b: jackknife(blocks[a], blocks[b]), "blocks")
 
-    def _compare_points(self, cells: list[Tally], findings: list[Finding]) -> Comparison:
-        """Every map's tally has one row for each point, in the same order."""
+    def _compare_points(self, findings: list[Finding]) -> Comparison:
+        # Every map's tally has one row for each point, in the same order.
+        cells = self._common.counts(np.arange(len(self._point_strata)))
         design, inside = self._weighted_design(cells[0].columns[0], findings)
         test = "weighted points" if design else "points"
         if design:
@@ -143,7 +100,7 @@ class MapComparison:
         if self._areas is None:
             return None, stratum >= 0
         where = stratum_of[self._areas.columns[0]]
-        keep = (where >= 0) & self._covered[self._areas.columns[1]]
+        keep = (where >= 0) & self._common.covered[self._areas.columns[1]]
         areas = np.bincount(where[keep], self._areas.counts[keep], len(names))
         design, problems = sample_design(
             names, areas, stratum[stratum >= 0], np.ones(np.count_nonzero(stratum >= 0), np.int64)
@@ -155,7 +112,7 @@ class MapComparison:
 
     def _map_findings(self) -> Iterator[Finding]:
         yield from self._ground.findings(self.ledger[Status.USED])
-        for name, table in zip(self._names, self._tables):
+        for name, table in zip(self._names, self._common.tables):
             yield from (replace(finding, facts={**finding.facts, "about": name}) for finding in table.findings)
             matrix = table.matrix
             shares = ratio(matrix.unmapped, matrix.support + matrix.unmapped)

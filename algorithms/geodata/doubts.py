@@ -20,6 +20,7 @@ class Doubts:
     """
 
     def __init__(self, ground: Ground, count: int, rules: ClassRules) -> None:
+        self.count = count
         layers = ground.layer_values(Ledger("pixels", {}))
         self._sides = [bare_sides([layer, layers[-1]], rules)[0] for layer in layers[:count]]
         self._patterns = Codebook()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,11 @@ class Groups:
         parts = (reference, reference == mapped), (reference, shown), (mapped, shown), (reference, ~shown)
         tp, counted, on_map, unmapped = (totals(*part) for part in parts)
         return cls(tuple(classes), tp, counted, on_map, unmapped, **options)
+
+    def __add__(self, other: Groups) -> Groups:
+        """The same groups and classes, over the ground of both."""
+        totals = ("tp", "counted", "mapped", "unmapped")
+        return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in totals})
 
     @cached_property
     def support(self) -> np.ndarray:

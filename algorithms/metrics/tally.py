@@ -87,6 +87,10 @@ class TallySum:
         self._parts = [Tally.of([np.zeros(0, np.int64)] * width)]
         self._pending = 0
 
+    def __len__(self) -> int:
+        """The rows that are held, of which some may yet prove equal."""
+        return len(self._parts[0]) + self._pending
+
     def add(self, part: Tally) -> None:
         self._parts.append(part)
         self._pending += len(part)

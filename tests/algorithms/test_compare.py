@@ -127,3 +127,30 @@ def test_points_are_weighted_by_the_first_maps_classes_and_tested_in_pairs(make)
     assert result.column("behind_se")[1] == pytest.approx(np.std(gaps), rel=0.15)
     plain = compare(maps, points, AREA_ADJUSTED=False)
     assert plain.column("macro_f1")[0] == pytest.approx(f1_score(truth, good, average="macro"))
+
+
+def jackknife_error(truth, first, second, blocks):
+    def gap(keep):
+        return f1_score(truth[keep], first[keep], average="macro") - f1_score(
+            truth[keep], second[keep], average="macro"
+        )
+
+    gaps = np.array([gap((blocks != block) & (truth > 0)) for block in np.unique(blocks[truth > 0])])
+    return np.sqrt((len(gaps) - 1) / len(gaps) * ((gaps - gaps.mean()) ** 2).sum())
+
+
+@pytest.mark.parametrize(("side", "pixels", "most"), [(96, 256, 10**6), (96, 256, 3000), (96, 2**20, 0), (12, 256, 0)])
+def test_a_second_pass_for_many_classes_gives_the_same_test(make, scan_with, monkeypatch, side, pixels, most):
+    monkeypatch.setattr("geof1.algorithms.geodata.common_ground._MOST_ROWS", most)
+    rng = np.random.default_rng(side)
+    truth = patchy(rng, (96, 96), range(1, 41), patch=2)
+    maps = [spoiled(rng, truth, share) for share in (0.2, 0.25)]
+    truth[side:], truth[:, side:], maps[1][5:9, 3:7] = 0, 0, 0
+    scan_with(pixels, 3)
+    result = compare([make.raster(values, nodata=0, options=TILED) for values in maps], make.raster(truth, nodata=0))
+    truth[5:9, 3:7] = 0
+    row, column = np.indices(truth.shape) // (side // 6)
+    assert rows(result["OUTPUT"])[1]["behind_se"] == pytest.approx(jackknife_error(truth, *maps, row * 100 + column))
+    assert sorted(result.column("macro_f1")) == pytest.approx(
+        sorted(f1_score(truth[truth > 0], values[truth > 0], average="macro") for values in maps)
+    )
