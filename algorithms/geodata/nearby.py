@@ -17,6 +17,8 @@ from .ground import Ground
 from .layers import PointLayer
 from .runs import Runs
 
+_BAND_BYTES = 2**20
+
 
 def class_array(runs: Runs | None, classes: np.ndarray, window: Window, count: int) -> np.ndarray:
     """A window with 1 + the index of each run's class, and 0 where there is none. There are `count` classes."""
@@ -47,15 +49,23 @@ def read_apart(ground: Ground, reading: Reading, window: Window) -> tuple[np.nda
 def _near_own_class(own: np.ndarray, other: np.ndarray, radius: float, count: int) -> np.ndarray:
     """Whether `other` has each pixel's class in `own` within a Euclidean distance."""
     # With a bit for each class, a few ORs of shifted arrays spread all classes at once.
-    near = np.zeros(own.shape, bool)
-    for ours, theirs in zip(_flags(own, count), _flags(other, count)):
-        near |= (ours & _spread(theirs, radius)) != 0
+    near, reach = np.zeros(own.shape, bool), int(radius)
+    # In bands of rows that stay in cache, unless their margins would outweigh that.
+    rows = max(_BAND_BYTES // (own.shape[1] * _flag_type(count).itemsize), 8 * reach, 1)
+    for top in range(0, len(own), rows):
+        band, first = slice(top, top + rows), max(top - reach, 0)
+        for ours, theirs in zip(_flags(own[band], count), _flags(other[first : top + rows + reach], count)):
+            near[band] |= (ours & _spread(theirs, radius)[top - first : top - first + rows]) != 0
     return near
+
+
+def _flag_type(count: int) -> np.dtype:
+    return np.min_scalar_type(2 ** min(count, 64) - 1)
 
 
 def _flags(classes: np.ndarray, count: int) -> Iterator[np.ndarray]:
     """A bit for each pixel's class, 64 classes at a time. Shifting by too much gives 0, as no class should."""
-    dtype = np.min_scalar_type(2 ** min(count, 64) - 1)
+    dtype = _flag_type(count)
     for first in range(1, count + 1, 64):
         shifts = classes - classes.dtype.type(first)
         yield np.left_shift(dtype.type(1), shifts, dtype=dtype)

@@ -14,19 +14,13 @@ _UNMET = -1000  # in place of the class of a byte that a layer does not hold
 
 def find_slivers(truth: np.ndarray, shown: np.ndarray) -> np.ndarray:
     """The positions where two arrays differ, and each has the other's value beside them."""
+    return np.concatenate([_in_piece(truth, shown, start) for start in range(0, truth.size, _PIECE)])
+
+
+def _in_piece(truth: np.ndarray, shown: np.ndarray, start: int) -> np.ndarray:
     (height, width), ours, theirs = truth.shape, truth.ravel(), shown.ravel()
-    offsets = [down * width + across for down, across in _STEPS]
-    positions = np.concatenate([_sieve(ours, theirs, offsets, start) for start in range(0, len(ours), _PIECE)])
-    (rows, columns), real, mapped = np.divmod(positions, width), ours[positions], theirs[positions]
-    rows = np.clip(rows + [[0], [1], [-1]], 0, height - 1) * width
-    columns = np.clip(columns + [[0], [1], [-1]], 0, width - 1)
-    neighbours = np.array([rows[down] + columns[across] for down, across in _STEPS])
-    return positions[(ours.take(neighbours) == mapped).any(axis=0) & (theirs.take(neighbours) == real).any(axis=0)]
-
-
-def _sieve(ours: np.ndarray, theirs: np.ndarray, offsets: list[int], start: int) -> np.ndarray:
-    """The slivers in one piece, and a few more positions, since rows wrap around here."""
-    end = min(start + _PIECE, len(ours))
+    offsets, end = [down * width + across for down, across in _STEPS], min(start + _PIECE, len(ours))
+    # Two sieves ask one question each, and let rows wrap around.
     possible = np.zeros(end - start, bool)
     for offset in offsets:
         first, stop = max(start, -offset), min(end, len(ours) - offset)
@@ -35,7 +29,16 @@ def _sieve(ours: np.ndarray, theirs: np.ndarray, offsets: list[int], start: int)
     possible &= ours[start:end] != theirs[start:end]
     positions = start + np.flatnonzero(possible)
     beside = theirs.take(np.add.outer(offsets, positions), mode="clip")
-    return positions[(beside == ours.take(positions)).any(axis=0)]
+    positions = positions[(beside == ours.take(positions)).any(axis=0)]
+    # That is wrong only on the rim.
+    rows, columns = np.divmod(positions, width)
+    rim = np.flatnonzero((rows == 0) | (rows == height - 1) | (columns == 0) | (columns == width - 1))
+    if not len(rim):
+        return positions
+    down, across = np.transpose(_STEPS)[:, :, None]
+    neighbours = np.clip(rows[rim] + down, 0, height - 1) * width + np.clip(columns[rim] + across, 0, width - 1)
+    found = [(a.take(neighbours) == b.take(positions[rim])).any(axis=0) for a, b in ((ours, theirs), (theirs, ours))]
+    return np.delete(positions, rim[~(found[0] & found[1])])
 
 
 def codes_agree(layers: ByteLayers, reading: Reading) -> bool:

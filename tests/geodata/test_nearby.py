@@ -14,8 +14,12 @@ def relaxed_by_brute_force(truth, mapped, code, tolerance):
 
 
 @pytest.mark.parametrize(("tolerance", "classes"), [(1, 3), (1.5, 9), (2.9, 20), (5, 70), (20, 300)])
-def test_relaxed_f1_equals_a_search_of_all_distances_across_window_edges(make, scan_with, tolerance, classes):
-    scan_with(256, 3)
+@pytest.mark.parametrize("pixels", [256, 2**20])
+def test_relaxed_f1_equals_a_search_of_all_distances_across_window_edges(
+    make, scan_with, monkeypatch, tolerance, classes, pixels
+):
+    scan_with(pixels, 3)
+    monkeypatch.setattr("geof1.algorithms.geodata.nearby._BAND_BYTES", 100)
     rng = np.random.default_rng(classes)
     truth = patchy(rng, (50, 60), range(2, classes + 2), patch=3)
     mapped = spoiled(rng, np.roll(truth, (2, -1), (0, 1)))
