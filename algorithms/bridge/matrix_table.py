@@ -13,7 +13,7 @@ import numpy as np
 from ..metrics.errors import GeoF1Error, listing
 from ..metrics.matrix import ConfusionMatrix, MapClass
 from ..metrics.pooling import Tile
-from ..metrics.values import MAX_CLASSES, fold, parse_label
+from ..metrics.values import COLOR, MAX_CLASSES, fold, parse_label
 from .outputs import Columns, Layer, distinct_names, unmarked
 from .stored_tables import StoredTable
 
@@ -64,7 +64,7 @@ def from_rows(name: str, header: Sequence[str], cells: Sequence[Sequence[Any]]) 
         for code, prefix in ((reference, "ref"), (mapped, "map")):
             if code is not None and code not in classes:
                 color = _text(row, f"{prefix}_color")
-                is_color = re.fullmatch(r"#[0-9a-fA-F]{6}", color or "")
+                is_color = COLOR.fullmatch(color or "")
                 classes[code] = MapClass(code, _text(row, f"{prefix}_name") or str(code), color if is_color else None)
         numbers.append((reference, mapped, count))
     if len(classes) > 2 * MAX_CLASSES:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from .errors import GeoF1Error, listing
-from .values import Label, fold, label_key, parse_label
+from .values import COLOR, Label, fold, label_key, parse_label
 
 ROLES = ("map", "reference")
 _COLUMNS = ("value", "class", "name", "color", "layer")
@@ -61,7 +60,7 @@ def _parse_row(cells: Sequence[object], where: str) -> list[ClassRow]:
         raise GeoF1Error(f"{where} has the class “{code}”, but “class” is a whole number; names go in “name”.")
     if fold(layer) not in ("", "both", *ROLES):
         raise GeoF1Error(f"{where} has the layer “{layer}”; use “map”, “reference” or nothing.")
-    if color and not re.fullmatch(r"#[0-9a-fA-F]{6}", color):
+    if color and not COLOR.fullmatch(color):
         raise GeoF1Error(f"{where} has the colour “{color}”; write it as #rrggbb.")
     if "\ufffd" in f"{value}{name}":
         raise GeoF1Error(f"{where} has unreadable letters: save the table as UTF-8, or set the layer's encoding.")

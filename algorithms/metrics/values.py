@@ -14,6 +14,7 @@ from typing import Union
 from .errors import GeoF1Error
 
 MAX_CLASSES = 2048
+COLOR = re.compile(r"#[0-9a-fA-F]{6}")
 
 
 class Gap(Enum):
