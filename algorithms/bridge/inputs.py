@@ -17,6 +17,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from ..geodata.crs import Crs
 from ..geodata.raster import RasterSource, files_of
 from ..geodata.secrets import without_secrets
 from ..metrics.class_table import parse_class_table
@@ -26,7 +27,7 @@ from ..metrics.values import Label, parse_label
 from ..report.page import Argument
 from .cells import plain
 from .parameter_types import is_table_file
-from .sources import VectorSource, raster_source, uri_parts
+from .sources import VectorSource, crs_of, raster_source, uri_parts
 from .stored_tables import StoredTable
 
 
@@ -116,7 +117,7 @@ class Inputs:
         band = self.algorithm.parameterAsInt(self.parameters, bands[0], self.context) if given else None
         # The dialog of QGIS 3.22 passes -1 for a band that is not set.
         remedy = bands[0] if bands else "Raster ▸ Rearrange bands"
-        return raster_source(layer, None if band == -1 else band, remedy)
+        return raster_source(layer, self._crs(layer), None if band == -1 else band, remedy)
 
     def _vector(self, definition: QgsProcessingParameterDefinition) -> VectorSource:
         name = definition.name()
@@ -129,9 +130,11 @@ class Inputs:
             value = value.source
         layer = self.algorithm.parameterAsVectorLayer({name: value}, name, self.context)
         layer = self._layers[name] = self._record(definition, layer, is_whole=whole)
-        return VectorSource(
-            self.algorithm.parameterAsSource(self.parameters, name, self.context), layer, is_whole=whole
-        )
+        source = self.algorithm.parameterAsSource(self.parameters, name, self.context)
+        return VectorSource(source, layer, self._crs(layer), is_whole=whole)
+
+    def _crs(self, layer: QgsMapLayer) -> Crs:
+        return crs_of(layer.crs(), self.context.transformContext())
 
     def _several(self, definition: QgsProcessingParameterDefinition) -> list[Any]:
         """Item by item, since QGIS would drop those that it cannot open."""
@@ -166,7 +169,7 @@ class Inputs:
         source = layer.source()
         if layer.providerType() not in ("gdal", "ogr"):
             source = QgsProcessingUtils.encodeProviderKeyAndUri(layer.providerType(), source)
-        in_project_only = not is_whole or _has_project_state(layer)
+        in_project_only = not is_whole or _has_project_state(layer) or bool(self._crs(layer).chosen)
         self.arguments.append(
             Argument(definition.name(), definition.description(), without_secrets(source), in_project_only)
         )

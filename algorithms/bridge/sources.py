@@ -11,6 +11,7 @@ from typing import Any
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
     QgsDatumTransform,
     QgsFeatureIterator,
     QgsFeatureRequest,
@@ -39,11 +40,16 @@ _BULK_FORMATS = ("GPKG", "ESRI Shapefile", "FlatGeobuf")
 _BULK_FIELD_TYPES = ("Integer", "Integer64", "Real", "String")
 
 
-def crs_of(crs: QgsCoordinateReferenceSystem) -> Crs:
+def crs_of(crs: QgsCoordinateReferenceSystem, transforms: QgsCoordinateTransformContext) -> Crs:
+    """A CRS with the datum transformations that the user chose for it."""
     if not crs.isValid():
         return Crs()
     name = crs.authid() or crs.description() or "custom CRS"
-    return Crs(crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL), name, partial(_offline, crs))
+    pipelines = {ends: pipeline for ends, pipeline in transforms.coordinateOperations().items() if pipeline}
+    chosen = {source: (pipeline, True) for (source, target), pipeline in pipelines.items() if target == name}
+    chosen |= {target: (pipeline, False) for (source, target), pipeline in pipelines.items() if source == name}
+    wkt = crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL)
+    return Crs(wkt, name, partial(_offline, crs), chosen)
 
 
 def _offline(source: QgsCoordinateReferenceSystem, target: Crs, longitude: float, latitude: float) -> str | None:
@@ -66,8 +72,8 @@ def uri_parts(layer: QgsMapLayer) -> dict[str, Any]:
     return {key: value for key, value in parts.items() if plain(value) not in (None, "", "[]")}
 
 
-def raster_source(layer: QgsRasterLayer, band: int | None, band_parameter: str) -> RasterSource:
-    """A raster with the CRS, no-data settings and style that the user gave it."""
+def raster_source(layer: QgsRasterLayer, crs: Crs, band: int | None, band_parameter: str) -> RasterSource:
+    """A raster with the no-data settings and style that the user gave it."""
     if layer.providerType() != "gdal":
         raise GeoF1Error(
             f"“{name_of(layer)}” comes from the provider “{layer.providerType()}”, whose pixel values GDAL cannot "
@@ -80,7 +86,7 @@ def raster_source(layer: QgsRasterLayer, band: int | None, band_parameter: str) 
         name=name_of(layer),
         band=band,
         band_parameter=band_parameter,
-        crs=crs_of(layer.crs()),
+        crs=crs,
         declined_nodata=frozenset(
             n for n in bands if provider.sourceHasNoDataValue(n) and not provider.useSourceNoDataValue(n)
         ),
@@ -104,11 +110,11 @@ def _inclusive(span: QgsRasterRange) -> tuple[float, float]:
 class VectorSource:
     """A vector layer with its filter, selection, joins and unsaved edits."""
 
-    def __init__(self, source: QgsProcessingFeatureSource, layer: QgsVectorLayer, *, is_whole: bool) -> None:
+    def __init__(self, source: QgsProcessingFeatureSource, layer: QgsVectorLayer, crs: Crs, *, is_whole: bool) -> None:
         self._source = source
         self.name = name_of(layer)
         self.fields = source.fields()
-        self.qgis_crs = layer.crs()
+        self.qgis_crs, self._crs = layer.crs(), crs
         self.wkb_type = source.wkbType()
         self.storage = layer.storageType()
         self._legends: dict[str, Legend] = {}
@@ -149,7 +155,7 @@ class VectorSource:
             # QGIS passes over a damaged file in silence, but GDAL's complaint can still be heard.
             records = checked(f"read “{self._path}”", self._read_by_feature, fields, check)
         legend = self._legends.get(class_field or "", Legend())
-        return Features(self.name, crs_of(self.qgis_crs), records, class_field, legend)
+        return Features(self.name, self._crs, records, class_field, legend)
 
     def iterate(self, request: QgsFeatureRequest | None = None) -> QgsFeatureIterator:
         """The features. Invalid geometries come as they are; otherwise the dialog would abort on them."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,6 +24,8 @@ class Crs:
     name: str = "no CRS"
     # Given another CRS, a longitude and a latitude: a PROJ pipeline to it that needs no download, if there is one.
     offline_pipeline: Callable[[Crs, float, float], str | None] | None = field(default=None, compare=False)
+    # By another CRS's name: the PROJ pipeline that the user chose, and whether it leads from there to here.
+    chosen: Mapping[str, tuple[str, bool]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def reference(self) -> Any:
@@ -58,10 +60,15 @@ class Reprojection:
 
     def __init__(self, source: Crs, target: Crs) -> None:
         self._doing = f"transform from {source.name} to {target.name}"
-        self._transform = required(self._doing, osr.CreateCoordinateTransformation, source.reference, target.reference)
         self._source, self._target = source, target
-        self._may_download = getattr(osr, "GetPROJEnableNetwork", bool)()
         self._lock = threading.Lock()
+        if target.name in source.chosen:
+            self._doing += " with the datum transformation that is set in QGIS"
+            self._follow(*source.chosen[target.name])
+        else:
+            create = osr.CreateCoordinateTransformation
+            self._transform = required(self._doing, create, source.reference, target.reference)
+            self._may_download: bool = getattr(osr, "GetPROJEnableNetwork", bool)()
 
     def __call__(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         points = np.stack([x.ravel(), y.ravel()], axis=1).astype("<f8")
@@ -103,8 +110,11 @@ class Reprojection:
         (longitude,), (latitude,) = Reprojection(Crs(source.wkt), source.geographic)(point[:1], point[1:])
         pipeline = source.offline_pipeline(self._target, longitude, latitude) if np.isfinite(longitude) else None
         if pipeline is not None:
-            options = osr.CoordinateTransformationOptions()
-            options.SetOperation(pipeline)
-            self._transform = required(self._doing, osr.CreateCoordinateTransformation, None, None, options)
-            self._may_download = False
+            self._follow(pipeline, False)
         return pipeline is not None
+
+    def _follow(self, pipeline: str, backwards: bool) -> None:
+        options = osr.CoordinateTransformationOptions()
+        options.SetOperation(pipeline, backwards)
+        self._transform = required(self._doing, osr.CreateCoordinateTransformation, None, None, options)
+        self._may_download = False

@@ -8,6 +8,13 @@ import numpy as np
 import pytest
 from builders import TILED, TRANSFORM, UTM, X0, Y0, box, patchy, point, srs
 from osgeo import gdal, osr
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCoordinateTransformContext,
+    QgsDatumTransform,
+    QgsVectorLayer,
+)
 from running import assess, qgis_process, refused
 
 
@@ -143,3 +150,58 @@ def test_a_datum_grid_that_cannot_be_downloaded_does_not_stop_the_run(make):
         done = qgis_process("run", "geof1:assess", INPUT=mapped, REFERENCE_RASTER=reference, env=os.environ | offline)
     assert not done.returncode, done.stderr
     assert done.results["SAMPLE_COUNT"] == 2
+
+
+ETRS89 = "EPSG:25833"  # PROJ takes it to be the same ground as UTM
+
+
+def choose_transformation(project, source, target, pipeline):
+    transforms = QgsCoordinateTransformContext()
+    transforms.addCoordinateOperation(*map(QgsCoordinateReferenceSystem, (source, target)), pipeline)
+    project.setTransformContext(transforms)
+
+
+@pytest.mark.parametrize("chosen", [(ETRS89, UTM, "+proj=affine +xoff=20"), (UTM, ETRS89, "+proj=affine +xoff=-20")])
+@pytest.mark.parametrize("kind", ["raster", "polygons", "points"])
+def test_the_projects_datum_transformation_is_used(make, project, chosen, kind):
+    """It moves the reference two pixels east."""
+    mapped = make.raster([[2, 3, 4, 5]])
+    shapes = [box(0, 0, 1, 1), box(1, 0, 2, 1)] if kind == "polygons" else [point(0, 0), point(1, 0)]
+    reference = make.raster([[4, 5]], crs=ETRS89) if kind == "raster" else make.vector(zip(shapes, (4, 5)), crs=ETRS89)
+    codes = make.text("value,class\n2,2\n3,3\n4,4\n5,5\n")
+    assert assess(mapped, reference, CLASS_TABLE=codes).cells == {(4, 2): 1, (5, 3): 1}
+    choose_transformation(project, *chosen)
+    result = assess(mapped, reference)
+    assert result.cells == {(4, 4): 1, (5, 5): 1} and "a chosen datum transformation" in result.report
+
+
+@pytest.mark.parametrize("backwards", [False, True])
+def test_a_published_datum_transformation_puts_a_point_where_qgis_shows_it(make, project, backwards):
+    ed50, degrees = map(QgsCoordinateReferenceSystem, ("EPSG:23033", "EPSG:4326"))
+    ends = (degrees, ed50) if backwards else (ed50, degrees)
+    codes = np.arange(1600).reshape(40, 40)
+    mapped = make.raster(codes, dtype="int16", transform=(500_010, 3, 0, 5_000_240, 0, -3), crs="EPSG:23033")
+    reference = make.vector([(point(-0.5, -0.5), 0)], crs="EPSG:4326")
+    place, found = next(QgsVectorLayer(reference).getFeatures()).geometry().asPoint(), set()
+    for operation in [entry for entry in QgsDatumTransform.operations(*ends) if "helmert" in entry.proj][:8]:
+        choose_transformation(project, *ends, operation.proj)
+        x, y = QgsCoordinateTransform(degrees, ed50, project).transform(place)
+        code = codes[int((5_000_240 - y) // 3), int((x - 500_010) // 3)]
+        assert assess(mapped, reference, AREA_ADJUSTED=False).cells == {(0, code): 1}
+        found.add(code)
+    assert len(found) > 2
+
+
+def test_qgis_process_takes_the_datum_transformation_from_a_project(make, project):
+    choose_transformation(project, ETRS89, UTM, "+proj=affine +xoff=20")
+    project.write(make.path("town.qgs"))
+    layers = {"INPUT": make.raster([[2, 3, 4, 5]]), "REFERENCE_RASTER": make.raster([[4, 5]], crs=ETRS89)}
+    done = qgis_process("run", "geof1:assess", f"--PROJECT_PATH={make.path('town.qgs')}", **layers)
+    assert not done.returncode, done.stderr
+    assert done.results["OVERALL_ACCURACY"] == 1
+
+
+def test_a_chosen_transformation_whose_grid_is_missing_stops_the_run(make, project):
+    choose_transformation(project, ETRS89, UTM, "+proj=hgridshift +grids=absent.gsb")
+    with refused("datum transformation that is set in QGIS"):
+        assess(make.raster([[2, 3]]), make.raster([[2, 3]], crs=ETRS89))
