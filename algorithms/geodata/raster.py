@@ -80,23 +80,14 @@ class Raster:
 
     def read(self, window: Window) -> Pixels:
         """Read a window at full resolution."""
-        if not hasattr(self._handles, "dataset"):
-            self._handles.dataset = _open(self.source)
-        bands = [self._handles.dataset.GetRasterBand(number) for number in self._bands + self._alphas]
-        masks = bands[len(self._bands) :] + ([bands[0].GetMaskBand()] if self._has_mask else [])
-        box = window.x, window.y, window.width, window.height
-        values, *others = (required(self._reading, band.ReadAsArray, *box) for band in bands[: len(self._bands)])
+        arrays = required(self._reading, self._read_bands, window)
+        (values, *others), masks = arrays[: len(self._bands)], arrays[len(self._bands) :]
         if not all(np.array_equal(bits(values), bits(other)) for other in others):
             raise GeoF1Error(
                 f"“{self.source.name}” has {len(self._bands)} bands that differ: "
                 f"choose one with {self.source.band_parameter}."
             )
-        hidden = [required(self._reading, mask.ReadAsArray, *box) == 0 for mask in masks]
-        # Left alone, GDAL's block cache grows to 5% of the machine's memory.
-        checked(self._reading, self._handles.dataset.FlushCache)
-        if self._has_mask:
-            masks[-1].FlushCache()
-        gaps = np.logical_or.reduce(hidden).view(np.uint8) * np.uint8(MASKED) if hidden else None
+        gaps = np.logical_or.reduce([mask == 0 for mask in masks]).view(np.uint8) * np.uint8(MASKED) if masks else None
         return Pixels(values.view(self.dtype), gaps)
 
     def is_nodata(self, raw: np.ndarray) -> np.ndarray:
@@ -117,6 +108,24 @@ class Raster:
     def scaled(self, raw: Any) -> Any:
         """Stored values as QGIS shows them."""
         return raw if (self.scale, self.offset) == (1, 0) else np.asarray(raw, float) * self.scale + self.offset
+
+    def _read_bands(self, window: Window) -> list[np.ndarray] | None:
+        """The data bands, then the masks. Few calls into GDAL matter, since each hands Python to another thread."""
+        handles = self._handles
+        if not hasattr(handles, "bands"):
+            handles.dataset = _open(self.source)
+            handles.bands = [handles.dataset.GetRasterBand(number) for number in self._bands + self._alphas]
+            handles.bands += [handles.bands[0].GetMaskBand()] if self._has_mask else []
+        arrays = []
+        for band in handles.bands:
+            arrays.append(gdal_array.BandReadAsArray(band, window.x, window.y, window.width, window.height))
+            if arrays[-1] is None or gdal.GetLastErrorType() >= gdal.CE_Failure:
+                return None
+        # Left alone, GDAL's block cache grows to 5% of the machine's memory.
+        handles.dataset.FlushCache()
+        if self._has_mask:
+            handles.bands[-1].FlushCache()
+        return arrays
 
     def _choose_bands(self, data_bands: list[int], count: int) -> list[int]:
         source = self.source
