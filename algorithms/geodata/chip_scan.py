@@ -40,6 +40,7 @@ class ChipScan:
     def __init__(self, ground: Ground, table: CrossTable, size: int, confidence: RasterSource | None) -> None:
         self._ground, self._table, self._size = ground, table, size
         self._across = math.ceil(ground.grid.width / size)
+        self._gauge = chips.Gauge(table.matrix)
         self._confidence = confidence and AlignedRaster(Raster(confidence), ground.grid)
         self._points = ground.reference if isinstance(ground.reference, PointLayer) else None
 
@@ -69,8 +70,7 @@ class ChipScan:
         return Window(x, y, size, size).grown(0, grid.window)
 
     def _measure(self, core: Window) -> np.ndarray:
-        ground, reading, matrix = self._ground, self._table.reading, self._table.matrix
-        count = len(matrix.classes)
+        ground, reading, count = self._ground, self._table.reading, len(self._table.matrix.classes)
         stack = ground.stack(core if self._points else core.grown(1, ground.grid.window))
         if stack is None or (runs := stack.runs(self._size)) is None:
             return np.zeros(0, chips.CHIP)
@@ -80,15 +80,16 @@ class ChipScan:
         )
         wrong = np.flatnonzero((reference != mapped) & (reference >= 0) & ((mapped >= 0) | self._table.count_unmapped))
         chip = self._chips(runs.only(wrong), core) if runs.points is None else runs.points[wrong]
-        wrong, chip = wrong[chip >= 0], chip[chip >= 0]
+        in_core = chip >= 0
+        wrong, chip = wrong[in_core], chip[in_core]
         if not len(wrong):
             return np.zeros(0, chips.CHIP)
-        shown = mapped.take(wrong)
-        errors = Tally.of([chip, reference.take(wrong), np.where(shown < 0, count, shown)], runs.lengths.take(wrong))
+        shown = np.minimum(mapped.take(wrong).view(np.uint16), count)  # no-data is negative, and becomes `count`
+        errors = Tally.of([chip, reference.take(wrong), shown], runs.lengths.take(wrong))
         slivers = np.zeros(len(errors))
         if not self._points:
             slivers = errors.counts_in(self._slivers(runs, stack.as_bytes(), reference, mapped, core))
-        records = chips.measure(matrix, errors, slivers)
+        records = self._gauge.measure(errors, slivers)
         if self._confidence:
             records["confidence"] = _mean_confidence(
                 self._confidence, runs.only(wrong), np.searchsorted(records["chip"], chip)

@@ -23,6 +23,7 @@ class Doubts:
         self.count = count
         layers = ground.layer_values(Ledger("pixels", {}))
         self._sides = [bare_sides([layer, layers[-1]], rules)[0] for layer in layers[:count]]
+        self._doubtful = [np.zeros(0, bool)] * count  # for each value that each map had when last asked
         self._patterns = Codebook()
         self._patterns.index(frozenset())
 
@@ -30,8 +31,10 @@ class Doubts:
         """The pattern at each of some places, from each map's codebook indices there."""
         pattern = np.zeros(len(maps[0]), np.int8)  # widened if there is any doubt
         for number, (side, ids) in enumerate(zip(self._sides, maps)):
-            values = list(side.layer.values)
-            doubtful = np.array([not (isinstance(value, int) and side.is_valid(value)) for value in values])
+            values, doubtful = list(side.layer.values), self._doubtful[number]
+            if len(doubtful) != len(values):
+                doubtful = np.array([not (isinstance(value, int) and side.is_valid(value)) for value in values])
+                self._doubtful[number] = doubtful
             if doubtful.any():
                 pattern = pattern.astype(np.int64, copy=False)
                 chosen = np.flatnonzero(doubtful.take(ids))

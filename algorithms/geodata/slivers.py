@@ -8,19 +8,26 @@ from ..metrics.reading import Reading
 from .byte_layers import ByteLayers
 
 _STEPS = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across]
-_PIECE = 2**18  # pixels that stay in cache
+_PIECE = 2**19  # pixels that stay in cache
 _UNMET = -1000  # in place of the class of a byte that a layer does not hold
 
 
 def find_slivers(truth: np.ndarray, shown: np.ndarray) -> np.ndarray:
     """The positions where two arrays differ, and each has the other's value beside them."""
-    return np.concatenate([_in_piece(truth, shown, start) for start in range(0, truth.size, _PIECE)])
-
-
-def _in_piece(truth: np.ndarray, shown: np.ndarray, start: int) -> np.ndarray:
     (height, width), ours, theirs = truth.shape, truth.ravel(), shown.ravel()
-    offsets, end = [down * width + across for down, across in _STEPS], min(start + _PIECE, len(ours))
-    # Two sieves ask one question each, and let rows wrap around.
+    offsets = [down * width + across for down, across in _STEPS]
+    positions = np.concatenate([_sieve(ours, theirs, offsets, start) for start in range(0, len(ours), _PIECE)])
+    rows, columns = np.divmod(positions, width)
+    rim = np.flatnonzero((rows == 0) | (rows == height - 1) | (columns == 0) | (columns == width - 1))
+    down, across = np.transpose(_STEPS)[:, :, None]
+    neighbours = np.clip(rows[rim] + down, 0, height - 1) * width + np.clip(columns[rim] + across, 0, width - 1)
+    found = [(a.take(neighbours) == b.take(positions[rim])).any(axis=0) for a, b in ((ours, theirs), (theirs, ours))]
+    return np.delete(positions, rim[~(found[0] & found[1])])
+
+
+def _sieve(ours: np.ndarray, theirs: np.ndarray, offsets: list[int], start: int) -> np.ndarray:
+    """The slivers in one piece, and some more positions on the window's rim, since rows wrap around here."""
+    end = min(start + _PIECE, len(ours))
     possible = np.zeros(end - start, bool)
     for offset in offsets:
         first, stop = max(start, -offset), min(end, len(ours) - offset)
@@ -29,16 +36,7 @@ def _in_piece(truth: np.ndarray, shown: np.ndarray, start: int) -> np.ndarray:
     possible &= ours[start:end] != theirs[start:end]
     positions = start + np.flatnonzero(possible)
     beside = theirs.take(np.add.outer(offsets, positions), mode="clip")
-    positions = positions[(beside == ours.take(positions)).any(axis=0)]
-    # That is wrong only on the rim.
-    rows, columns = np.divmod(positions, width)
-    rim = np.flatnonzero((rows == 0) | (rows == height - 1) | (columns == 0) | (columns == width - 1))
-    if not len(rim):
-        return positions
-    down, across = np.transpose(_STEPS)[:, :, None]
-    neighbours = np.clip(rows[rim] + down, 0, height - 1) * width + np.clip(columns[rim] + across, 0, width - 1)
-    found = [(a.take(neighbours) == b.take(positions[rim])).any(axis=0) for a, b in ((ours, theirs), (theirs, ours))]
-    return np.delete(positions, rim[~(found[0] & found[1])])
+    return positions[(beside == ours.take(positions)).any(axis=0)]
 
 
 def codes_agree(layers: ByteLayers, reading: Reading) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .matrix import ConfusionMatrix
@@ -17,44 +19,43 @@ CHIP = np.dtype(
 )
 
 
-def measure(matrix: ConfusionMatrix, errors: Tally, slivers: np.ndarray) -> np.ndarray:
-    """CHIP records from counts of errors by (chip, reference class, mapped class), of which some are slivers."""
-    chip, reference, mapped = errors.columns
-    is_first = np.diff(chip, prepend=-1) != 0
-    chips, local = chip[is_first], np.cumsum(is_first) - 1
-    weights = errors.counts - (1 - SLIVER_WEIGHT) * slivers
-    found, dropped = _marginal_gains(matrix)
-    main = (
-        Tally((local, np.arange(len(local))), weights * (found[reference] + dropped[mapped]))
-        .largest_by_first()
-        .columns[1]
-    )
-    records = np.zeros(len(chips), CHIP)
-    records["chip"], records["reference"], records["mapped"] = chips, reference[main], mapped[main]
-    records["errors"], records["slivers"] = np.bincount(local, errors.counts), np.bincount(local, slivers)
-    records["gain"] = _gains(matrix, local, reference, mapped, errors.counts)
-    records["worth"] = records["priority"] = _gains(matrix, local, reference, mapped, weights)
-    records["confidence"] = np.nan
-    return records
+class Gauge:
+    """Measures chips against the matrix of the whole map."""
 
+    def __init__(self, matrix: ConfusionMatrix) -> None:
+        self._matrix = matrix
+        f1, size = f1_score(matrix.tp, matrix.support, matrix.mapped), matrix.support + matrix.mapped
+        self._macro_f1 = defined_mean(f1)
+        # What each class's F1 gains from one miss fewer, and from one false alarm fewer.
+        self._found, self._dropped = np.nan_to_num(ratio(2 - f1, size)), np.append(np.nan_to_num(ratio(f1, size)), 0)
 
-def _gains(
-    matrix: ConfusionMatrix, chip: np.ndarray, reference: np.ndarray, mapped: np.ndarray, counts: np.ndarray
-) -> np.ndarray:
-    """The rise in macro F1 if each chip's errors, and no others, were mapped right."""
-    size, chips = len(matrix.classes) + 1, int(chip.max()) + 1
-    added, removed = (
-        np.bincount(chip * size + side, counts, chips * size).reshape(chips, size)[:, :-1]
-        for side in (reference, mapped)
-    )
-    after = f1_score(matrix.tp + added, matrix.support, matrix.mapped + added - removed)
-    return defined_mean(after) - defined_mean(f1_score(matrix.tp, matrix.support, matrix.mapped))
+    def measure(self, errors: Tally, slivers: np.ndarray) -> np.ndarray:
+        """CHIP records from counts of errors by (chip, reference class, mapped class), of which some are slivers."""
+        chip, reference, mapped = errors.columns
+        is_first = np.diff(chip, prepend=-1) != 0
+        chips, local = chip[is_first], np.cumsum(is_first) - 1
+        weights = errors.counts - (1 - SLIVER_WEIGHT) * slivers
+        worth = weights * (self._found[reference] + self._dropped[mapped])
+        main = Tally((local, np.arange(len(local))), worth).largest_by_first().columns[1]
+        records = np.zeros(len(chips), CHIP)
+        records["chip"], records["reference"], records["mapped"] = chips, reference[main], mapped[main]
+        records["errors"], records["slivers"] = np.bincount(local, errors.counts), np.bincount(local, slivers)
+        records["gain"], records["worth"] = self._gains(local, reference, mapped, (errors.counts, weights))
+        records["priority"], records["confidence"] = records["worth"], np.nan
+        return records
 
-
-def _marginal_gains(matrix: ConfusionMatrix) -> tuple[np.ndarray, np.ndarray]:
-    """What each class's F1 gains from one miss fewer, and from one false alarm fewer."""
-    f1, size = f1_score(matrix.tp, matrix.support, matrix.mapped), matrix.support + matrix.mapped
-    return np.nan_to_num(ratio(2 - f1, size)), np.append(np.nan_to_num(ratio(f1, size)), 0)
+    def _gains(
+        self, chip: np.ndarray, reference: np.ndarray, mapped: np.ndarray, countings: Sequence[np.ndarray]
+    ) -> np.ndarray:
+        """For each way to count, the rise in macro F1 if each chip's errors, and no others, were mapped right."""
+        matrix, chips = self._matrix, int(chip[-1]) + 1
+        size = len(matrix.classes) + 1
+        added, removed = (
+            np.reshape([np.bincount(cells, counts, chips * size) for counts in countings], (-1, chips, size))[..., :-1]
+            for cells in (chip * size + reference, chip * size + mapped)
+        )
+        after = f1_score(matrix.tp + added, matrix.support, matrix.mapped + added - removed)
+        return defined_mean(after) - self._macro_f1
 
 
 class Shortlist:

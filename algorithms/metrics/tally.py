@@ -55,7 +55,7 @@ class Tally:
             else:
                 cells, inverse = np.unique(keys, return_inverse=True)
                 sums = np.bincount(inverse, weights)
-            first, *others = np.unravel_index(cells, shape)
+            first, *others = _unravel(cells, shape)
             tallies.append(cls((first + lowest, *others), sums.astype(dtype, copy=False)))
         return tallies
 
@@ -78,6 +78,16 @@ class Tally:
         group = np.cumsum(is_first) - 1
         tops = np.flatnonzero(self.counts == np.maximum.reduceat(self.counts, np.flatnonzero(is_first))[group])
         return self.where(tops[np.diff(group[tops], prepend=-1) != 0])
+
+
+def _unravel(cells: np.ndarray, shape: Sequence[int]) -> list[np.ndarray]:
+    """As `np.unravel_index`, which is slower and gives columns that are slow to read."""
+    columns, cells = [], cells.astype(np.int64, copy=False)
+    for size in shape[:0:-1]:
+        rest = cells // size
+        columns.append(cells - rest * size)
+        cells = rest
+    return [cells, *columns[::-1]]
 
 
 class TallySum:
