@@ -75,6 +75,12 @@ CASES = (
         "compare",
         within=3,
     ),
+    Case(
+        "compare-forty",
+        "Three maps of 40 classes compared",
+        {"INPUTS": ["map-40.tif", "second-40.tif", "third-40.tif"], "REFERENCE_RASTER": "reference-40.tif"},
+        "compare",
+    ),
     Case("combine", "1,000 tables combined", {"MATRICES": "tables"}, "combine"),
     Case("draw", "2,000 points drawn", {"INPUT": "map.tif", "SIZE": 2000}, "drawsample"),
     Case(
@@ -89,6 +95,7 @@ CASES = (
     rasters("zstd", "ZSTD", "-zstd", "-zstd"),
     rasters("raw", "Uncompressed", "-raw", "-raw"),
     rasters("blocks", "Tiles against strips", "", "-strips"),
+    rasters("tens", "Byte codes 10 to 90", "-tens", "-tens"),
     rasters("int32", "Int32 codes up to 90,063", "-int32", "-int32"),
     rasters("float32", "Float32 classes", "-float32", "-float32"),
     rasters("classes", "250 classes", "-250", "-250"),

@@ -185,6 +185,7 @@ class Scenes:
             "zstd": {"creationOptions": [*TILED[:3], "COMPRESS=ZSTD"]},
             "raw": {"creationOptions": []},
             "int32": {"outputType": gdal.GDT_Int32, "scaleParams": [[0, 1, 0, 10_007]]},
+            "tens": {"scaleParams": [[0, 1, 0, 10]], "noData": 255},
             "float32": {"outputType": gdal.GDT_Float32},
             "coarse": {"width": SIDE // 10, "height": SIDE // 10},
         }

@@ -15,7 +15,7 @@ from .doubts import Doubts
 from .ground import Ground
 from .runs import Runs
 
-# Of one map's tally. With many classes there are more, and then counts are not kept by place.
+# Of one map's tally. Many classes need more, and then blocks are counted in a second pass instead.
 _MOST_ROWS = 300_000
 
 
@@ -57,7 +57,10 @@ class CommonGround:
         return np.flatnonzero(np.bincount(counts.columns[0][self._is_common(counts)]))
 
     def counts(self, group_of: np.ndarray) -> list[Tally]:
-        """Each map's common ground by (group of the place, reference class, mapped class). Cells may all be one."""
+        """Each map's common ground by (group of the place, reference class, mapped class).
+
+        If there were too many rows to keep them by place, all are in one group.
+        """
         return self._in_classes(self._counts, group_of)
 
     def groups(self, group_of: np.ndarray, counts: Sequence[Tally]) -> list[Groups]:
@@ -93,7 +96,7 @@ class CommonGround:
     def _add(self, counted: tuple[list[Tally], Tally | None]) -> None:
         parts, places = counted
         # Points are too few to matter beside their own geometries.
-        if self._by_place and self._every and max(map(len, self._sums)) > _MOST_ROWS:
+        if self._by_place and self._every and max(total.known_rows for total in self._sums) > _MOST_ROWS:
             self._by_place = False
             earlier, self._sums = self._sums, [TallySum(4) for _ in self._sums]
             self._add(([total.total() for total in earlier], None))

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+_PENDING_ROWS = 200_000  # that may wait before a sum is brought up to date
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -97,14 +99,15 @@ class TallySum:
         self._parts = [Tally.of([np.zeros(0, np.int64)] * width)]
         self._pending = 0
 
-    def __len__(self) -> int:
-        """The rows that are held, of which some may yet prove equal."""
-        return len(self._parts[0]) + self._pending
+    @property
+    def known_rows(self) -> int:
+        """The distinct rows when the parts were last added up."""
+        return len(self._parts[0])
 
     def add(self, part: Tally) -> None:
         self._parts.append(part)
         self._pending += len(part)
-        if self._pending > max(len(self._parts[0]), 200_000):
+        if self._pending > max(len(self._parts[0]), _PENDING_ROWS):
             self.total()
 
     def total(self) -> Tally:

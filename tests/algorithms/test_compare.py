@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from builders import TILED, X0, Y0, box, patchy, point, spoiled
+from geof1.algorithms.geodata.ground import Ground
 from geof1.algorithms.metrics.significance import holm, t_quantile, t_tail
 from running import assess, reference_parameters, refused, rows, run
 from scipy import stats
@@ -139,15 +140,19 @@ def jackknife_error(truth, first, second, blocks):
     return np.sqrt((len(gaps) - 1) / len(gaps) * ((gaps - gaps.mean()) ** 2).sum())
 
 
-@pytest.mark.parametrize(("side", "pixels", "most"), [(96, 256, 10**6), (96, 256, 3000), (96, 2**20, 0), (12, 256, 0)])
+@pytest.mark.parametrize(("side", "pixels", "most"), [(96, 256, 10**6), (96, 256, 500), (96, 2**20, -1), (12, 256, 0)])
 def test_a_second_pass_for_many_classes_gives_the_same_test(make, scan_with, monkeypatch, side, pixels, most):
     monkeypatch.setattr("geof1.algorithms.geodata.common_ground._MOST_ROWS", most)
+    monkeypatch.setattr("geof1.algorithms.metrics.tally._PENDING_ROWS", 100)
+    scans, scan = [], Ground.scan
+    monkeypatch.setattr(Ground, "scan", lambda *given, **options: scans.append(1) or scan(*given, **options))
     rng = np.random.default_rng(side)
     truth = patchy(rng, (96, 96), range(1, 41), patch=2)
     maps = [spoiled(rng, truth, share) for share in (0.2, 0.25)]
     truth[side:], truth[:, side:], maps[1][5:9, 3:7] = 0, 0, 0
     scan_with(pixels, 3)
     result = compare([make.raster(values, nodata=0, options=TILED) for values in maps], make.raster(truth, nodata=0))
+    assert len(scans) == (1 if most == 10**6 else 2)
     truth[5:9, 3:7] = 0
     row, column = np.indices(truth.shape) // (side // 6)
     assert rows(result["OUTPUT"])[1]["behind_se"] == pytest.approx(jackknife_error(truth, *maps, row * 100 + column))
