@@ -17,7 +17,6 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ..metrics.errors import GeoF1Error
-from .first_run import getting_ready
 
 if TYPE_CHECKING:
     from .inputs import Inputs
@@ -49,11 +48,6 @@ class Algorithm(QgsProcessingAlgorithm):
     def validateInputCrs(self, parameters: dict[str, Any], context: QgsProcessingContext) -> bool:
         """Layers may be in any CRS, so QGIS need not warn of it."""
         return True
-
-    def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
-        """QGIS opens the layers here, which leaves Python idle."""
-        with getting_ready():
-            return super().checkParameterValues(parameters, context)
 
     def prepareAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback

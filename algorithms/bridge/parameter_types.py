@@ -1,4 +1,7 @@
-"""Two of QGIS's parameter types, with a better check of the values given to them."""
+"""Two of QGIS's parameter types, with a better check of the values given to them.
+
+QGIS opens the layers in that check, which leaves Python free to get ready for the run.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +17,8 @@ from qgis.core import (
     QgsRasterLayer,
 )
 
+from .first_run import getting_ready
+
 
 class RasterParameter(QgsProcessingParameterRasterLayer):
     """QGIS 3.22 cannot load a subdataset such as NETCDF:"file.nc":band from text, but finds one that is loaded."""
@@ -21,7 +26,8 @@ class RasterParameter(QgsProcessingParameterRasterLayer):
     def checkValueIsAcceptable(self, value: Any, context: QgsProcessingContext | None = None) -> bool:
         if context is not None and isinstance(value, str) and re.match(r"[A-Z]\w+:(?!//)", value):
             context.temporaryLayerStore().addMapLayer(QgsRasterLayer(value, value.rsplit(":")[-1]))
-        return super().checkValueIsAcceptable(value, context)
+        with getting_ready():
+            return super().checkValueIsAcceptable(value, context)
 
 
 class LayerListParameter(QgsProcessingParameterMultipleLayers):
@@ -30,7 +36,8 @@ class LayerListParameter(QgsProcessingParameterMultipleLayers):
     def checkValueIsAcceptable(self, value: Any, context: QgsProcessingContext | None = None) -> bool:
         if isinstance(value, list):
             value = [item for item in value if not is_table_file(self, item)] or value[:1]
-        return super().checkValueIsAcceptable(value, context)
+        with getting_ready():
+            return super().checkValueIsAcceptable(value, context)
 
 
 def is_table_file(definition: QgsProcessingParameterMultipleLayers, item: object) -> bool:
