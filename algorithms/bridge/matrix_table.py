@@ -21,8 +21,8 @@ from .stored_tables import StoredTable
 def to_layer(tile: Tile) -> Layer:
     """A row for each non-empty cell."""
     rows, columns, counts = tile.matrix.cells()
-    choices = [*tile.matrix.classes, None]
-    reference, mapped = [choices[row] for row in rows], [choices[column] for column in columns]
+    choices = [*((entry.code, entry.name, entry.color) for entry in tile.matrix.classes), (None, None, None)]
+    codes, names, colors = np.array(choices, object).T
     constants = {
         "missed": (int, int(tile.count_unmapped)),
         "partial": (int, int(tile.matrix.partial)),
@@ -32,14 +32,14 @@ def to_layer(tile: Tile) -> Layer:
         "tile": (str, tile.name),
     }
     table: Columns = {
-        "reference": (int, [entry and entry.code for entry in reference]),
-        "ref_name": (str, [entry and entry.name for entry in reference]),
-        "map": (int, [entry and entry.code for entry in mapped]),
-        "map_name": (str, [entry and entry.name for entry in mapped]),
+        "reference": (int, codes[rows]),
+        "ref_name": (str, names[rows]),
+        "map": (int, codes[columns]),
+        "map_name": (str, names[columns]),
         "count": (int, counts),
-        "ref_color": (str, [entry and entry.color for entry in reference]),
-        "map_color": (str, [entry and entry.color for entry in mapped]),
-        **{name: (kind, [value] * len(counts)) for name, (kind, value) in constants.items()},
+        "ref_color": (str, colors[rows]),
+        "map_color": (str, colors[columns]),
+        **{name: (kind, np.full(len(counts), value, object)) for name, (kind, value) in constants.items()},
     }
     return Layer.table(f"{tile.name}: confusion matrix", table)
 

@@ -42,6 +42,7 @@ Columns = dict[str, tuple[type, Iterable[Any]]]
 
 _FORMULA = re.compile(r"'*\s*(?:[=@]|of:=|[+-](?![\d.]+$))")
 _SPREADSHEETS = (".csv", ".tsv", ".ods")
+_BATCH = 256  # features; larger batches live long enough to set off Python's full garbage collection
 
 
 def as_text(cell: str) -> str:
@@ -172,7 +173,7 @@ class Outputs:
             raise GeoF1Error(f"Could not write {name}: {error}") from error
         try:
             rows = iter(layer.rows)
-            while batch := [_feature(*row, guard=guard) for row in islice(rows, 4096)]:
+            while batch := [_feature(*row, guard=guard) for row in islice(rows, _BATCH)]:
                 self._check()
                 if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
                     raise GeoF1Error(f"Could not write {name}: {sink.lastError()}")
