@@ -102,10 +102,15 @@ def whole_run(algorithm: str, given: dict[str, Any], scratch: Path) -> float | N
 
 def take_turns(
     case: Case, given: dict[str, Any], ours: dict[str, Any], scratch: Path
-) -> tuple[float | None, PeerRun | None]:
-    """The median whole run and the median run of the peer. They alternate, so that a busy machine slows both."""
-    wholes, peers = [], []
+) -> tuple[float | None, float | None, PeerRun | None]:
+    """The medians of a whole run, of one that does no work, and of the peer.
+
+    They alternate, so that a busy machine slows all three.
+    """
+    wholes, empties, peers = [], [], []
     for _ in range(case.turns):
+        if case.whole_speedup:
+            empties.append(timed("qgis_process", "run", "native:raisewarning", "--MESSAGE=none")[0])
         if seconds := whole_run(case.algorithm, given, scratch):
             wholes.append(seconds)
         if case.peer in ("otb", "warp"):
@@ -113,7 +118,8 @@ def take_turns(
         elif case.peer:
             peers.append(python_peer(case, given, ours))
     peers.sort(key=lambda run: run.seconds)
-    return statistics.median(wholes) if wholes else None, peers[len(peers) // 2] if peers else None
+    whole, empty = (statistics.median(seconds) if seconds else None for seconds in (wholes, empties))
+    return whole, empty, peers[len(peers) // 2] if peers else None
 
 
 def resolve(value: Any, scenes: Scenes, scratch: Path) -> Any:
@@ -135,7 +141,7 @@ def run_case(case: Case, scenes: Scenes, scratch: Path, calls: dict[str, float])
     )
     ours = json.loads(timed(sys.executable, HERE / "timed_call.py", case.algorithm, scratch / "call.json")[2] or "")
     call = calls[case.name] = ours["call"]
-    whole, peer = take_turns(case, given, ours, scratch)
+    whole, empty, peer = take_turns(case, given, ours, scratch)
     misses = ["memory"] if case.bounded and ours["memory"] > MEMORY_TARGET else []
     peer_cells, relative = ["", ""], ""
     if peer:
@@ -145,8 +151,9 @@ def run_case(case: Case, scenes: Scenes, scratch: Path, calls: dict[str, float])
             f"{over}{peer.seconds / call:.1f}× ({case.speedup:g})",
         ]
         misses += ["speed-up"] * (peer.seconds < case.speedup * call) + ["RESULTS DIFFER"] * (peer.agrees is False)
-        if whole and case.whole_speedup:
+        if whole and empty and case.whole_speedup:
             peer_cells[1] += f"; whole run {peer.seconds / whole:.2f}× ({case.whole_speedup:g})"
+            peer_cells[1] += f"; empty run {peer.seconds / empty:.2f}×"
             misses += ["whole run"] * (peer.seconds < case.whole_speedup * whole)
     if case.within and case.base in calls:
         relative = f"{call / calls[case.base]:.1f}× ({case.within:g})"
