@@ -50,6 +50,14 @@ class Window:
     def size(self) -> int:
         return self.width * self.height
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.height, self.width
+
+    @property
+    def is_empty(self) -> bool:
+        return min(self.shape) <= 0
+
     def position(self, columns: Any, rows: Any) -> Any:
         return (rows - self.y) * self.width + (columns - self.x)
 
@@ -63,21 +71,36 @@ class Window:
         x, y = max(self.x - margin, limit.x), max(self.y - margin, limit.y)
         return Window(x, y, min(self.right + margin, limit.right) - x, min(self.bottom + margin, limit.bottom) - y)
 
+    def clipped(self, limit: Window) -> Window:
+        return self.grown(0, limit)
+
     def within(self, outer: Window) -> tuple[slice, slice]:
         """This window's slices of an array that covers `outer`."""
         return slice(self.y - outer.y, self.bottom - outer.y), slice(self.x - outer.x, self.right - outer.x)
 
     def spaced_positions(self, step: int, frame: Window) -> np.ndarray:
         """The positions of those pixels of `frame` that lie in every `step`th of its rows and columns."""
-        part = self.grown(0, frame)
+        part = self.clipped(frame)
         rows = np.arange(part.y + (frame.y - part.y) % step, part.bottom, step)
         columns = np.arange(part.x + (frame.x - part.x) % step, part.right, step)
         return self.position(columns, rows[:, None]).ravel()
 
+    def strips(self, width: int) -> np.ndarray:
+        """For each column, which of the grid's strips of this width it lies in. The window's first is 0."""
+        return np.arange(self.x, self.right) // width - self.x // width
+
+    def cut(self, width: int, height: int) -> list[Window]:
+        """The parts of this window, row by row, between the grid's lines at every `width` columns and `height` rows."""
+        first = Window(self.x - self.x % width, self.y - self.y % height, width, height)
+        return self._between(range(first.right, self.right, width), range(first.bottom, self.bottom, height))
+
     def split(self, width: int, height: int, lead: int = 0) -> list[Window]:
         """Tile this window, row by row. The first row and column are `lead` pixels larger."""
-        xs = [self.x, *range(self.x + width + lead, self.right, width), self.right]
-        ys = [self.y, *range(self.y + height + lead, self.bottom, height), self.bottom]
+        columns = range(self.x + width + lead, self.right, width)
+        return self._between(columns, range(self.y + height + lead, self.bottom, height))
+
+    def _between(self, columns: range, rows: range) -> list[Window]:
+        xs, ys = [self.x, *columns, self.right], [self.y, *rows, self.bottom]
         return [Window(x, y, right - x, bottom - y) for y, bottom in zip(ys, ys[1:]) for x, right in zip(xs, xs[1:])]
 
 
@@ -132,6 +155,12 @@ class Grid:
     def arc(self) -> float:
         """Roughly how many radians of the globe it spans."""
         return _longer_side(self.bounds) / self.crs.radian
+
+    def part(self, window: Window, step: int = 1) -> Grid:
+        """A window, which may pass this grid's edges, as a grid. It is given in pixels `step` times as large."""
+        (x, y), (_, a, b, _, c, d) = self.to_world(window.x * step, window.y * step), self.transform
+        transform = x, a * step, b * step, y, c * step, d * step
+        return Grid(window.width, window.height, transform, self.crs, self.is_georeferenced)
 
     def bounds_in(self, crs: Crs) -> Box | None:
         """The bounds in another CRS, with a margin for bent edges; they may run past the date line.

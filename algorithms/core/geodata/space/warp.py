@@ -110,7 +110,9 @@ class AlignedRaster:
                 pixels = self._gather(nodes, source, cover)
                 crop = window.within(cover)
                 return Pixels(pixels.values[crop], None if pixels.gaps is None else pixels.gaps[crop])
-        places = np.concatenate(list(_interpolate(nodes, step)), axis=1)
+        places = np.empty((2, cover.height, cover.width))
+        for top, line in enumerate(_interpolate(nodes, step)):
+            places[:, top::step] = line
         rows, columns = np.nonzero(rough.repeat(step, 0).repeat(step, 1))
         places[:, rows, columns] = self.locate(columns + x, rows + y)
         return sample_pixels(self.raster, *np.floor(places[(slice(None), *window.within(cover))]))
@@ -122,14 +124,14 @@ class AlignedRaster:
             shape = cover.height, cover.width
             return Pixels(np.zeros(shape, self.raster.dtype), np.full(shape, OUTSIDE, np.uint8))
         layers = [layer for layer in (pixels.values, pixels.gaps) if layer is not None]
-        results = [np.empty((cover.height, cover.width), layer.dtype) for layer in layers]
+        results = [np.empty(cover.shape, layer.dtype) for layer in layers]
         origin = np.array([source.x, source.y]).reshape(2, 1, 1)
-        for top, places in zip(range(0, cover.height, self._step), _interpolate(nodes - origin, self._step)):
+        for top, places in enumerate(_interpolate(nodes - origin, self._step)):
             columns, rows = places.astype(np.int32)
             rows *= source.width
             rows += columns
             for layer, result in zip(layers, results):
-                layer.take(rows, out=result[top : top + self._step], mode="clip")
+                result[top :: self._step] = layer.take(rows, mode="wrap")
         return Pixels(*results)
 
     def locate(self, columns: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -203,13 +205,16 @@ def _any_within(flags: np.ndarray, size: int) -> np.ndarray:
 
 
 def _interpolate(nodes: np.ndarray, step: int) -> Iterator[np.ndarray]:
-    """Bilinear positions, shaped (2, step, width), for one row of lattice squares at a time to stay in cache."""
+    """Bilinear positions in the first pixel row of all lattice squares, then in the second, and so on.
+
+    They are shaped (2, rows of squares, width). It is one array, which a single addition moves on.
+    """
     shares = np.arange(step) / step
     lines = (nodes[:, :, :-1, None] + np.diff(nodes, axis=2)[..., None] * shares).reshape(2, nodes.shape[1], -1)
-    for row in range(lines.shape[1] - 1):
-        places = (lines[:, row + 1] - lines[:, row])[:, None] * shares[:, None]
-        places += lines[:, row, None]
+    places, rise = lines[:, :-1].copy(), np.diff(lines, axis=1) / step
+    for _ in range(step):
         yield places
+        places += rise
 
 
 def _check_unplaced(raster: Raster, grid: Grid) -> None:
