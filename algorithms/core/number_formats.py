@@ -17,8 +17,8 @@ def percent(share: float, decimals: int = 1) -> Figure:
     """A share in per cent, with enough decimals never to round to 0% or 100%."""
     if math.isnan(share):
         return Figure(UNDEFINED)
-    if share in (0, 1):
-        return Figure(f"{share:.0%}")
+    if (whole_share := round(share, 13)) in (0, 1):  # sums of areas miss these by their last bits
+        return Figure(f"{whole_share + 0:.0%}")
     return Figure(f"{share:.{max(decimals, _decimals_needed(share) - 2)}%}")
 
 
