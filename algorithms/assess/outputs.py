@@ -14,10 +14,9 @@ from ..core.bridge.outputs.tables import Columns, Layer, class_columns
 from ..core.errors import GeoF1Error
 from ..core.findings import Finding, note
 from ..core.geodata.io.vector import Features
-from ..core.geodata.reference.counted_map import CountedMap, may_be_unequal
+from ..core.geodata.reference.counted_map import CountedMap
 from ..core.geodata.scan.aligned_layers import AlignedLayers
 from ..core.geodata.scan.vector_layers import OutlineLayer, PointLayer, VectorLayer
-from ..core.geodata.space.pixel_areas import PixelAreas
 from ..core.metrics.classes.values import MapClass
 from ..core.metrics.confusion.crosstab import CrossTable
 from ..core.metrics.ledger import Ledger, Status
@@ -29,7 +28,7 @@ from . import error_map, map_pictures, wording
 from .error_legend import error_legend
 from .feature_status import FeatureResults, FeatureWatch
 from .overview import Overview
-from .zones import ZoneCounter
+from .zones import ZoneCounter, place_zones
 
 _DOTTED_SHARE = 0.1  # of the map; a reference on less would be specks in a picture
 
@@ -68,14 +67,9 @@ def write_features(job: Job, watch: FeatureWatch | None, table: CrossTable) -> t
 
 def watch_zones(job: Job, aligned: AlignedLayers) -> ZoneCounter | None:
     zones = job.features(Param.ZONES, None, Param.ZONE_FIELD)
-    if zones is None:
-        if job.outputs.wants(Param.OUTPUT_ZONES):
-            raise GeoF1Error(wording.ZONES_NEEDED())
-        return None
-    areas = PixelAreas(aligned.grid)
-    return ZoneCounter(
-        aligned, zones, areas if may_be_unequal(areas, aligned.grid) and not has_points(aligned) else None
-    )
+    if zones is None and job.outputs.wants(Param.OUTPUT_ZONES):
+        raise GeoF1Error(wording.ZONES_NEEDED())
+    return None if zones is None else place_zones(aligned, zones)
 
 
 def write_zones(job: Job, counter: ZoneCounter, counted: CountedMap) -> NamedGroups:

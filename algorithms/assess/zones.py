@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.geodata.geometry.placing import place
+from ..core.geodata.geometry.spans import Outlines
 from ..core.geodata.io.vector import Features
-from ..core.geodata.reference.counted_map import CountedMap
+from ..core.geodata.reference.counted_map import CountedMap, may_be_unequal
 from ..core.geodata.scan.aligned_layers import AlignedLayers
 from ..core.geodata.scan.runs import Runs
-from ..core.geodata.scan.vector_layers import polygon_outlines
+from ..core.geodata.scan.vector_layers import PointLayer, polygon_outlines
 from ..core.geodata.scan.window_layers import WindowLayers
 from ..core.geodata.space.grid import Window
 from ..core.geodata.space.pixel_areas import PixelAreas
@@ -23,12 +24,8 @@ from ..core.parameters import Param
 class ZoneCounter:
     """An observer that counts by (zone, reference value, map value), and measures that ground with `pixel_areas`."""
 
-    def __init__(self, aligned: AlignedLayers, zones: Features, pixel_areas: PixelAreas | None) -> None:
-        placed = place(zones, aligned.grid, aligned.scanner)
-        self._outlines = polygon_outlines(placed, aligned.grid, Param.ZONES)
-        if not placed.meets_grid:
-            aligned.stop_apart(zones.name, placed.extent, zones.crs)
-        self.zones, self._pixel_areas = zones, pixel_areas
+    def __init__(self, zones: Features, outlines: Outlines, pixel_areas: PixelAreas | None) -> None:
+        self.zones, self._outlines, self._pixel_areas = zones, outlines, pixel_areas
         self._counts, self._areas, self._points = TallySum(3), TallySum(3), TallySum(4)
         self.forgiven = TallySum(2), TallySum(2)  # the false alarms and the misses within TOLERANCE, from `by_zone`
 
@@ -36,7 +33,7 @@ class ZoneCounter:
         areas = self._pixel_areas
         if (runs := layers.runs(areas.steady) if areas else layers.cut()) is None:
             return []
-        spans = self._outlines.spans(runs.window).clipped(runs.window)
+        spans = self._outlines.spans(runs.window)
         parts = [(self._counts, runs.by_feature(spans))]
         if runs.points is not None or areas:
             span, run, lengths = runs.pieces(spans)
@@ -44,7 +41,7 @@ class ZoneCounter:
             if runs.points is not None:
                 parts.append((self._points, Tally((*columns, runs.points[run]), lengths)))
             elif areas:
-                parts.append((self._areas, Tally.of(columns, lengths * areas.of(runs)[run])))
+                parts.append((self._areas, Tally.of(columns, lengths * areas.of_runs(runs)[run])))
         return parts
 
     def merge(self, part: list[tuple[TallySum, Tally]]) -> None:
@@ -53,31 +50,21 @@ class ZoneCounter:
 
     def by_zone(self, window: Window, positions: np.ndarray, classes: np.ndarray) -> Tally:
         """Count some pixels of a window by (zone, class)."""
-        spans = self._outlines.spans(window).clipped(window)
+        spans = self._outlines.spans(window)
         span, pixel, lengths = Runs(window, positions, np.ones_like(positions), classes, ()).pieces(spans)
         return Tally.of([spans.feature[span], classes[pixel]], lengths)
 
     def groups(self, counted: CountedMap) -> Groups:
-        table = counted.table
+        table, classes, size = counted.table, counted.table.lookup.classes, len(self.zones)
+        partial = table.matrix.partial and counted.point_weights is None
 
         def of(tally: Tally, amounts: np.ndarray) -> Groups:
             zone, reference, mapped, *_ = tally.columns
             cells = zone, table.lookup.reference[reference], table.lookup.map[mapped]
-            partial = table.matrix.partial and counted.point_weights is None
-            return Groups.of(
-                table.lookup.classes,
-                len(self.zones),
-                cells,
-                amounts,
-                count_unmapped=table.count_unmapped,
-                partial=partial,
-            )
+            return Groups.of(classes, size, cells, amounts, count_unmapped=table.count_unmapped, partial=partial)
 
-        groups, points, areas = (
-            of(self._counts.total(), self._counts.total().counts),
-            self._points.total(),
-            self._areas.total(),
-        )
+        counts, points, areas = self._counts.total(), self._points.total(), self._areas.total()
+        groups = of(counts, counts.counts)
         forgiven = np.zeros((len(self.forgiven), *groups.tp.shape), np.int64)
         for side, total in zip(forgiven, self.forgiven):
             side[tuple(total.total().columns)] = total.total().counts
@@ -86,3 +73,12 @@ class ZoneCounter:
             *_, point = points.columns
             return replace(groups, by_area=of(points, counted.point_weights[point]))
         return replace(groups, by_area=of(areas, areas.counts)) if counted.evidence.weighs_pixels else groups
+
+
+def place_zones(aligned: AlignedLayers, zones: Features) -> ZoneCounter:
+    placed, areas = place(zones, aligned.grid, aligned.scanner), PixelAreas(aligned.grid)
+    outlines = polygon_outlines(placed, Param.ZONES)
+    if not placed.meets_grid:
+        aligned.stop_apart(zones.name, placed.extent, zones.crs)
+    measures = may_be_unequal(areas, aligned.grid) and not isinstance(aligned.reference, PointLayer)
+    return ZoneCounter(zones, outlines, areas if measures else None)

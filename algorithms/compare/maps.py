@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -10,7 +9,6 @@ import numpy as np
 
 from ..core.errors import CancelledError, GeoF1Error
 from ..core.geodata.io.raster import Raster, RasterSource
-from ..core.geodata.scan.aligned_layers import AlignedLayers
 from ..core.geodata.space.warp import AlignedRaster
 from ..core.metrics.classes.values import MapClass
 from ..core.metrics.confusion.crosstab import CrossTable
@@ -23,14 +21,6 @@ def finest_first(maps: Sequence[RasterSource]) -> list[RasterSource]:
     grid = rasters[0].grid
     rasters.sort(key=lambda raster: -round(AlignedRaster(raster, grid).scale, 6))
     return [raster.source for raster in rasters]
-
-
-def each_alone(aligned: AlignedLayers) -> list[AlignedLayers]:
-    """For each map, the same grid, reference and area without the other maps."""
-    singles = [copy.copy(aligned) for _ in aligned.maps]
-    for single, layer in zip(singles, aligned.maps):
-        single.maps = [layer]
-    return singles
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from ..core.metrics.sampling.blocks import square_blocks
 from ..core.metrics.tally import Tally, TallySum
 from ..core.metrics.wording import PIXELS
 from . import wording
-from .maps import each_alone, naming, shared_classes, shared_lookup
+from .maps import naming, shared_classes, shared_lookup
 from .nodata_patterns import NodataPatterns
 from .ranking import CommonGround, Reading
 from .significance import jackknife
@@ -52,7 +52,7 @@ def count_pixels(aligned: AlignedLayers, rules: ClassRules, weighting: Weighting
         raise NothingCountedError(ledger)
 
     areas, block_of = PixelAreas(aligned.grid), _blocks(counter.lattice, cell[statuses == Status.USED])
-    evidence = [_evidence(*pair, rules, weighting, areas) for pair in zip(each_alone(aligned), tables)]
+    evidence = [_evidence(*pair, rules, weighting, areas) for pair in zip(map(aligned.with_maps, aligned.maps), tables)]
     by_area = any(own.weighs_pixels for own in evidence)
     if counter.keeps_cells and not by_area:
         blocks = common.by_block(counts, block_of)
@@ -149,10 +149,7 @@ def _count_blocks(
     totals: list[Groups] = []
 
     def see(runs: Runs) -> list[Groups]:
-        weights = runs.lengths
-        if areas:
-            columns, rows = runs.window.pixel(runs.starts)
-            weights = weights * areas.at(columns + runs.lengths / 2, rows + 0.5)
+        weights = areas.along(runs.window, runs.starts, runs.lengths) if areas else runs.lengths
         shared = [block_of.take(counter.lattice.of(runs)), counter.patterns.of(runs.maps), runs.reference]
         return common.by_block(Tally.each(shared, runs.maps, weights), np.arange(block_of.max() + 1))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,18 +12,17 @@ from ..core.geodata.reference.counted_map import CountedMap, Weighting, count_ma
 from ..core.geodata.reference.point_design import carries_design, is_drawn_sample
 from ..core.geodata.scan.aligned_layers import AlignedLayers
 from ..core.geodata.scan.vector_layers import PointLayer
-from ..core.geodata.scan.window_layers import WindowLayers
 from ..core.metrics.classes.class_rules import ClassRules
 from ..core.metrics.classes.values import MapClass
 from ..core.metrics.confusion.groups import Groups
 from ..core.metrics.confusion.matrix import is_counted
 from ..core.metrics.evidence import ReferenceKind
 from ..core.metrics.ledger import Ledger, NothingCountedError, Status
-from ..core.metrics.sampling.area_adjustment import sample_cells
+from ..core.metrics.sampling.area_adjustment import LabelledPoints, sample_cells
 from ..core.metrics.sampling.estimators import Design
 from ..core.metrics.sampling.strata import PointDesign
 from . import wording
-from .maps import each_alone, naming, shared_classes, shared_lookup
+from .maps import naming, shared_classes, shared_lookup
 from .ranking import CommonGround, Reading
 from .significance import paired
 
@@ -31,20 +30,14 @@ from .significance import paired
 def count_points(aligned: AlignedLayers, points: PointLayer, rules: ClassRules, weighting: Weighting) -> CommonGround:
     if weighting.area_adjusted and not weighting.strata and is_drawn_sample(points) and not carries_design(points):
         weighting = _drawn_from(aligned, rules)
-    values = [_UnderPoints(np.full(len(points.row), -1)) for _ in aligned.maps]
     counted = []
-    for single, layer, under in zip(each_alone(aligned), aligned.maps, values):
+    for layer in aligned.maps:
         with naming(layer.name):
-            counted.append(count_map(single, rules, weighting, [under]))
+            counted.append(count_map(aligned.with_maps(layer), rules, weighting))
     tables, evidence = [own.table for own in counted], [own.evidence for own in counted]
-    classes, labels = shared_classes(tables), points.labels[points.feature]
+    classes, labels = shared_classes(tables), points.point_labels
     # Shaped (maps, reference or map, points).
-    answers = np.array(
-        [
-            (reference[labels], np.where(own.indices < 0, Status.OUTSIDE_AREA, mapped[own.indices]))
-            for (reference, mapped), own in zip((shared_lookup(table, classes) for table in tables), values)
-        ]
-    )
+    answers = np.array([_answers(own, classes, labels) for own in counted])
     is_used = is_counted(*answers.swapaxes(0, 1), count_unmapped=False)
     is_common = is_used.all(axis=0)
     ledger = _common_ledger(tables[0].ledger, used=is_used[0].sum(), common=is_common.sum())
@@ -64,26 +57,18 @@ def count_points(aligned: AlignedLayers, points: PointLayer, rules: ClassRules, 
     return CommonGround(tables, evidence, ledger, [], [basis()], plain, weighted)
 
 
-@dataclass(frozen=True)
-class _UnderPoints:
-    """An observer that notes the map's codebook index under each point. Those outside AREA keep theirs."""
-
-    indices: np.ndarray
-
-    def see(self, layers: WindowLayers) -> None:
-        if runs := layers.runs():
-            self.indices[runs.points] = runs.maps[0]
-
-    def merge(self, part: None) -> None:
-        pass
+def _answers(counted: CountedMap, classes: Sequence[MapClass], labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's class among `classes`, or its Status: in the reference, and on one map."""
+    (reference, mapped), indices = shared_lookup(counted.table, classes), np.asarray(counted.at_points)
+    return reference[labels], np.where(indices < 0, Status.OUTSIDE_AREA, mapped[indices])
 
 
 def _drawn_from(aligned: AlignedLayers, rules: ClassRules) -> Weighting:
     """A sample that has only the codes of its strata must agree with one of the maps, which then is its strata."""
     errors = []
-    for single, layer in zip(each_alone(aligned), aligned.maps):
+    for layer in aligned.maps:
         try:
-            count_map(single, rules, Weighting())
+            count_map(aligned.with_maps(layer), rules, Weighting())
         except CancelledError:
             raise
         except GeoF1Error as error:
@@ -115,13 +100,9 @@ def _weighted(
         return None
     drawn = max(designs, key=lambda design: _oversampling(design, is_labelled))
     # Points off the common ground, or off the grid, stay in the design: they tell how much of a stratum is.
-    used, elsewhere = is_labelled & (drawn.stratum >= 0), np.flatnonzero(drawn.off_grid)
-    stratum = np.append(drawn.stratum[used], elsewhere)
-    counts = np.append(np.ones(used.sum(), np.int64), drawn.off_grid[elsewhere])
-    answers = np.pad(answers[..., used], ((0, 0), (0, 0), (0, len(elsewhere))), constant_values=-1)
-    reference, mapped = answers[0]
-    cells, _ = sample_cells(drawn.strata, stratum, reference, mapped, counts)
-    return _reading(classes, answers, cells.design) if cells else None
+    points = LabelledPoints.of(drawn, is_labelled, *answers.swapaxes(0, 1))
+    cells, _ = sample_cells(drawn.strata, points)
+    return _reading(classes, np.stack([points.reference, points.mapped], axis=1), cells.design) if cells else None
 
 
 def _oversampling(design: PointDesign, is_labelled: np.ndarray) -> float:

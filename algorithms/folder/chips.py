@@ -21,7 +21,7 @@ from ..core.geodata.gdal_calls import GdalError, checked, required
 from ..core.geodata.io.class_raster import open_classes
 from ..core.geodata.io.encodings import class_names, recognise
 from ..core.geodata.io.raster import Pixels, Raster, RasterSource, is_lossy
-from ..core.geodata.scan.raster_layer import RasterLayer
+from ..core.geodata.scan.raster_layer import RasterLayer, open_layer
 from ..core.geodata.scanner import Scanner
 from ..core.geodata.space.grid import Window
 from ..core.geodata.wording import CANNOT_READ
@@ -148,7 +148,7 @@ class FolderReader:
                 names=raster.band_names,
                 nodata=raster.nodata,
             )
-        sort = Sort(chip.file, RasterLayer(replace(raster.source, encoding=encoding)), raster.dtype)
+        sort = Sort(chip.file, open_layer(replace(raster.source, encoding=encoding)), raster.dtype)
         for other in islice(self._sorts.values(), _SURVEYED_FILES):
             _check_alike(other, sort)
         return sort

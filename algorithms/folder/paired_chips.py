@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import cast
 
 import numpy as np
 
@@ -171,7 +170,7 @@ class PairedChips:
         label, mapped = _patches(row, pile.sorts, [_joined(pile.labels), _joined(pile.maps)])
         starts = np.cumsum([0, *(part.values.size for part in pile.labels[:-1])])
         numbers = [Stretches(row, starts, np.arange(len(starts)))] if len(starts) > 1 else []
-        tally = cast("Tally", WindowLayers(row, None, label, [mapped, *numbers], None).count())
+        tally = WindowLayers(row, None, label, [mapped, *numbers], None).count()
         label_ids, map_ids, *owners = tally.columns
         chips = np.array(pile.chips, np.int32)[owners[0] if owners else np.zeros(len(tally), int)]
         return Tally((chips, *self._pooled(pile.sorts, label_ids, map_ids)), tally.counts)

@@ -138,9 +138,8 @@ def _mosaic(origin: Grid, windows: dict[int, Window]) -> Mosaic:
     """From windows that are placed in one tile's grid, and may lie on any side of it."""
     left, top = min(window.x for window in windows.values()), min(window.y for window in windows.values())
     windows = {tile: replace(window, x=window.x - left, y=window.y - top) for tile, window in windows.items()}
-    (x, y), (_, a, b, _, c, d) = origin.to_world(left, top), origin.transform
     width, height = max(w.right for w in windows.values()), max(w.bottom for w in windows.values())
-    return Mosaic(Grid(width, height, (x, a, b, y, c, d), origin.crs), windows)
+    return Mosaic(origin.part(Window(left, top, width, height)), windows)
 
 
 def _outlines(transforms: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from ..core.geodata.geometry.wording import MISSING_CRS, NO_GEOMETRIES
 from ..core.geodata.io.class_raster import open_classes
 from ..core.geodata.io.raster import Pixels, RasterSource
 from ..core.geodata.io.vector import Features, Records
-from ..core.geodata.scan.aligned_layers import AlignedLayers
+from ..core.geodata.scan.aligned_layers import AlignedLayers, align
 from ..core.geodata.scan.patches import PixelPatch
 from ..core.geodata.scan.vector_layers import PointLayer, VectorLayer
 from ..core.geodata.scan.window_layers import Reference, WindowLayers
@@ -73,7 +73,7 @@ class _AlignedReference:
         window = replace(window, x=window.x + place.x, y=window.y + place.y)
         if (found := self._aligned.read(window)) is None:
             return None
-        shape, crop = (window.height, window.width), found.window.within(window)
+        shape, crop = window.shape, found.window.within(window)
         values, gaps = pixels.values.reshape(shape)[crop], None if pixels.gaps is None else pixels.gaps[crop]
         patch = PixelPatch(found.window, Pixels(values, gaps), maps.sort(chip).layer.codebook)
         return WindowLayers(found.window, found.layer, found.reference, [patch], found.area)
@@ -171,13 +171,10 @@ class Tiles:
         return isinstance(self._reference, FeatureIndex) and not self._reference.shapes.has_geometry.any()
 
     def _align(self, mosaic: Mosaic, scanner: Scanner) -> _AlignedReference:
-        grid, first = mosaic.grid, self._maps.open(self._maps.files[min(mosaic.windows)])
+        """Without a map, since each tile brings its own pixels."""
+        grid = mosaic.grid
         reference = self._reference.near(grid) if isinstance(self._reference, FeatureIndex) else self._reference
-        source = replace(self._maps.source(first), crs=grid.crs)
-        aligned = AlignedLayers(
-            [source], reference, None, scanner, has_background=self._has_background, allow_apart=True, grid=grid
-        )
-        aligned.maps.clear()  # each tile brings its own pixels
+        aligned = align([], reference, None, scanner, has_background=self._has_background, allow_apart=True, grid=grid)
         return _AlignedReference(mosaic, aligned, cast("Reference", aligned.reference), self._pool)
 
     def _count_batch(self, reference: _AlignedReference, tiles: Sequence[int]) -> list[Tally]:
@@ -203,7 +200,7 @@ class Tiles:
         """Counts by (tile, reference value, map value)."""
         layers = reference.under(tile, window, pixels, chip, self._maps)
         if not (layers and (pairs := layers.count())):
-            return Tally.of([np.zeros(0, np.int32)] * 3)
+            return Tally.empty(3)
         truth, mapped = pairs.columns
         return Tally((np.full(len(pairs), tile), reference.pooled(truth), self._pooled(chip, mapped)), pairs.counts)
 

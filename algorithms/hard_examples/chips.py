@@ -21,7 +21,7 @@ from ..core.geodata.wording import CANNOT_READ, CANNOT_WRITE
 from ..core.metrics.classes.values import MapClass
 from ..core.report.colors import class_color
 from . import wording
-from .places import Example, window_transform
+from .places import Example
 from .wrong_pixels import WrongPixels
 
 _FOLDERS = ("images", "labels")
@@ -135,14 +135,14 @@ def _cut(original: Any, imagery: AlignedRaster, chip: Window) -> tuple[np.ndarra
         positions, gaps = window.position(columns, rows), raster.read(window).gaps
         bands[:, there] = values = stored.reshape(len(bands), -1)[:, positions]
         has_data[there] = ~raster.is_nodata(values).all(axis=0) & (gaps is None or gaps.take(positions) == 0)
-    return bands.reshape(-1, chip.height, chip.width), has_data.reshape(chip.height, chip.width)
+    return bands.reshape(-1, *chip.shape), has_data.reshape(chip.shape)
 
 
 def _save(path: Path, bands: np.ndarray, grid: Grid, chip: Window, nodata: Any, original: Any = None) -> None:
     """The bands are described as those of `original` are."""
     dataset = gdal.GetDriverByName("MEM").CreateCopy("", gdal_array.OpenArray(bands))
     if grid.is_georeferenced:
-        dataset.SetGeoTransform(window_transform(grid, chip))
+        dataset.SetGeoTransform(grid.part(chip).transform)
     if grid.crs.wkt:
         dataset.SetSpatialRef(grid.crs.reference)
     for number in range(1, len(bands) + 1):

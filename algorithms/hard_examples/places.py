@@ -69,7 +69,7 @@ class Squares:
         down, across = divmod(place, self._across)
         grid = self.pixels.aligned.grid
         chip = chip_at(grid, across * self.size, down * self.size, self.size)
-        return Example(_outline(grid, chip), chip, chip.grown(0, grid.window))
+        return Example(_outline(grid, chip), chip, chip.clipped(grid.window))
 
     @property
     def _across(self) -> int:
@@ -111,14 +111,8 @@ def chip_at(grid: Grid, x: int, y: int, size: int) -> Window:
     return Window(max(min(x, grid.width - size), 0), max(min(y, grid.height - size), 0), size, size)
 
 
-def window_transform(grid: Grid, window: Window) -> tuple[float, ...]:
-    """GDAL's geotransform of a part of a grid."""
-    (x, y), (_, x_by_column, x_by_row, _, y_by_column, y_by_row) = grid.to_world(window.x, window.y), grid.transform
-    return x, x_by_column, x_by_row, y, y_by_column, y_by_row
-
-
 def _outline(grid: Grid, chip: Window) -> bytes:
-    part = chip.grown(0, grid.window)
+    part = chip.clipped(grid.window)
     columns = np.array([part.x, part.x, part.right, part.right, part.x])
     rows = np.array([part.y, part.bottom, part.bottom, part.y, part.y])
     return polygon_wkb(*grid.to_world(columns, rows))

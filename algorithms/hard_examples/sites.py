@@ -13,7 +13,7 @@ from ..core.geodata.scan.components import Pieces, Seams, cut_rows
 from ..core.geodata.scan.vector_layers import OutlineLayer
 from ..core.geodata.space.grid import Window
 from . import wording
-from .places import Example, PlaceKind, chip_at, window_transform
+from .places import Example, PlaceKind, chip_at
 from .ranking import ERRORS, added_up
 from .wrong_pixels import WrongPixels
 
@@ -46,9 +46,9 @@ class Sites:
             middle = np.hypot(columns - columns.mean(), rows - rows.mean()).argmin()
             x, y = int(columns[middle]), int(rows[middle])
         chip = chip_at(grid, x - self.size // 2, y - self.size // 2, self.size)
-        labelled, shared = np.zeros((self.size, self.size), bool), chip.grown(0, box)
+        labelled, shared = np.zeros((self.size, self.size), bool), chip.clipped(box)
         labelled[shared.within(chip)] = is_site[shared.within(window)]
-        outline = checked(wording.CANNOT_OUTLINE(), _outline, is_site[box.within(window)], window_transform(grid, box))
+        outline = checked(wording.CANNOT_OUTLINE(), _outline, is_site[box.within(window)], grid.part(box).transform)
         return Example(outline, chip, box.grown(_VIEW_MARGIN, grid.window), self._feature_id(column, row), labelled)
 
     def _errors(self) -> np.ndarray:
@@ -91,7 +91,7 @@ class Sites:
             is_own = pieces.piece == pieces.at(np.array([window.position(column, row)]))
             is_site = is_own.repeat(np.diff(pieces.starts, append=window.size)).reshape(truth.shape)
             needed = Window.around(*window.pixel(np.flatnonzero(is_site))).grown(1, grid.window)
-            if needed.grown(0, window) == needed or reach >= _FARTHEST:
+            if needed.clipped(window) == needed or reach >= _FARTHEST:
                 return window, is_site, is_site & (truth != shown) & (shown > 0)
             reach *= 4
 

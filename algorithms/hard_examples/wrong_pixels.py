@@ -50,8 +50,8 @@ class WrongPixels:
         truth, shown = np.maximum(self.table.lookup.reference + 1, 0), self._mapped + 1
         bits = int(max(truth.max(), shown.max())).bit_length()
         codes = (truth[:, None] << bits | shown).astype(np.min_scalar_type(4**bits - 1))
-        pairs = np.zeros((window.height, window.width), codes.dtype)
-        layers = self.aligned.read(window.grown(0, self.aligned.grid.window))
+        pairs = np.zeros(window.shape, codes.dtype)
+        layers = self.aligned.read(window.clipped(self.aligned.grid.window))
         if layers and (found := layers.look_up(codes)) is not None:
             pairs[layers.window.within(window)] = found
         return pairs >> bits, pairs & (2**bits - 1)
@@ -102,8 +102,7 @@ class WrongPixels:
         errors["errors"], errors["slivers"] = counts.counts, total(wrong.lengths, slivers)
         weight, sliver_weight = errors["errors"], errors["slivers"]
         if self.pixel_areas:
-            columns, rows = wrong.window.pixel(wrong.starts)
-            areas = wrong.lengths * self.pixel_areas.at(columns + wrong.lengths / 2, rows + 0.5)
+            areas = self.pixel_areas.along(wrong.window, wrong.starts, wrong.lengths)
             weight, sliver_weight = total(areas), total(areas, slivers)
         errors["weight"], errors["solid_weight"] = weight, weight - (1 - SLIVER_WEIGHT) * sliver_weight
         if self.confidence:

@@ -67,7 +67,7 @@ class DrawSample(Algorithm):
     def execute(self, job: Job) -> dict[str, Any]:
         import numpy as np
 
-        from ..core.geodata.scan.aligned_layers import AlignedLayers
+        from ..core.geodata.scan.aligned_layers import align
         from . import wording
         from .allocation import Request, expected_error, plan
         from .drawing import draw, shuffled
@@ -79,11 +79,11 @@ class DrawSample(Algorithm):
         request = Request(inputs[Param.SIZE], inputs[Param.TARGET_SE], inputs[Param.MIN_PER_CLASS], accuracy)
         area, existing, rules = job.features(Param.AREA), _existing_sample(job), inputs.class_rules()
         job.scanner.passes = 3 if existing else 2
-        aligned = AlignedLayers([source], None, area, job.scanner)
+        aligned = align([source], None, area, job.scanner)
         population = measure_population(aligned, rules)
         held, classes = HeldPoints.none(population), population.classes
         if existing:
-            held = find_held_points(existing, AlignedLayers([source], existing, area, job.scanner), rules, population)
+            held = find_held_points(existing, align([source], existing, area, job.scanner), rules, population)
             classes = with_names_of(existing.legend, classes)
 
         counts = plan(request, population, held.counts)

@@ -29,7 +29,7 @@ def draw(aligned: AlignedLayers, population: Population, counts: np.ndarray, see
     def enter(runs: Runs) -> np.ndarray:
         window, stratum = runs.window, population.stratum_of.take(runs.maps[0])
         # Where pixels differ much in area, equal chances go to equal ground.
-        weight = np.ceil(1000 * areas.of(runs) / areas.largest) / 1000 if areas.varies else np.ones(len(stratum))
+        weight = np.ceil(1000 * areas.of_runs(runs) / areas.largest) / 1000 if areas.varies else np.ones(len(stratum))
         hashes, bars = _hashes(window, grid.width, salt), limits.take(stratum) * weight
         hopeful = np.flatnonzero(np.minimum.reduceat(hashes, runs.starts) <= bars)
         link, positions = expand_ranges(runs.starts[hopeful], runs.starts[hopeful] + runs.lengths[hopeful])
@@ -64,7 +64,7 @@ def _salt(seed: int) -> np.uint64:
 
 def _hashes(window: Window, width: int, salt: np.uint64) -> np.ndarray:
     """A number under 2^53 for each pixel of a window. A few rows at a time stay in the processor's cache."""
-    hashes = np.empty((window.height, window.width), np.uint64)
+    hashes = np.empty(window.shape, np.uint64)
     starts = np.arange(window.y, window.bottom, dtype=np.uint64)[:, None] * np.uint64(width) + salt
     columns, step = np.arange(window.x, window.right, dtype=np.uint64), max(2**15 // window.width, 1)
     for top in range(0, window.height, step):

@@ -16,7 +16,7 @@ from ..errors import GeoF1Error
 from ..findings import Finding
 from ..geodata.io.raster import RasterSource
 from ..geodata.io.vector import Features
-from ..geodata.scan.aligned_layers import AlignedLayers
+from ..geodata.scan.aligned_layers import AlignedLayers, align
 from ..geodata.scanner import Scanner
 from ..language import Language
 from ..metrics.ledger import Ledger
@@ -62,7 +62,7 @@ class Job:
     def align(self, *maps: RasterSource) -> AlignedLayers:
         """These maps with the reference and the area, aligned."""
         has_background = bool((self.inputs.get(Param.BACKGROUND) or "").strip())
-        return AlignedLayers(
+        return align(
             maps,
             self.reference(),
             self.features(Param.AREA),

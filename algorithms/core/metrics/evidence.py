@@ -95,15 +95,16 @@ def weigh_points(
     if is_design_known:
         kind = ReferenceKind.SAMPLE if estimate else ReferenceKind.OTHER_POINTS
         return replace(evidence, kind=kind, estimate=estimate, is_unfinished=not estimate), findings
-    is_random = fit_the_map(matrix, evidence.map_shares(matrix))
-    kind = ReferenceKind.RANDOM_POINTS if is_random else ReferenceKind.OTHER_POINTS
-    return replace(evidence, kind=kind, estimate=estimate), findings
+    return replace(
+        evidence, kind=kind_of_points(matrix.mapped, evidence.map_shares(matrix)), estimate=estimate
+    ), findings
 
 
-def fit_the_map(matrix: ConfusionMatrix, shares: np.ndarray) -> bool:
-    """Whether the points fall on the mapped classes as a simple random sample would: a G-test."""
-    counts = matrix.mapped[matrix.mapped > 0]
-    statistic = 2 * (counts * np.log(counts / counts.sum() / shares[matrix.mapped > 0])).sum()
+def kind_of_points(mapped: np.ndarray, shares: np.ndarray) -> ReferenceKind:
+    """Random points if their counts by `mapped` class fit the map's `shares`, by a G-test; or else other points."""
+    counts = mapped[mapped > 0]
+    statistic = 2 * (counts * np.log(counts / counts.sum() / shares[mapped > 0])).sum()
     freedom = max(int(np.count_nonzero(shares)) - 1, 1)
     # Wilson and Hilferty's approximation to the quantile of chi-squared.
-    return bool(statistic <= freedom * (1 - 2 / (9 * freedom) + _CHANCE_Z * math.sqrt(2 / (9 * freedom))) ** 3)
+    limit = freedom * (1 - 2 / (9 * freedom) + _CHANCE_Z * math.sqrt(2 / (9 * freedom))) ** 3
+    return ReferenceKind.RANDOM_POINTS if statistic <= limit else ReferenceKind.OTHER_POINTS

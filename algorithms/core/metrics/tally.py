@@ -61,6 +61,16 @@ class Tally:
             tallies.append(cls((first + lowest, *others), sums.astype(dtype, copy=False)))
         return tallies
 
+    @classmethod
+    def empty(cls, width: int) -> Tally:
+        return cls((np.zeros(0, np.int64),) * width, np.zeros(0, np.int64))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Tally]) -> Tally:
+        """The rows of several tallies one after the other, not yet added up."""
+        columns = tuple(np.concatenate(column) for column in zip(*(part.columns for part in parts)))
+        return cls(columns, np.concatenate([part.counts for part in parts]))
+
     def __len__(self) -> int:
         return len(self.counts)
 
@@ -96,7 +106,7 @@ class TallySum:
     """Adds up tallies as they arrive, in memory proportional to the distinct rows."""
 
     def __init__(self, width: int) -> None:
-        self._parts = [Tally.of([np.zeros(0, np.int64)] * width)]
+        self._parts = [Tally.empty(width)]
         self._pending = 0
 
     @property
@@ -112,10 +122,9 @@ class TallySum:
 
     def total(self) -> Tally:
         if len(self._parts) > 1:
-            columns = [np.concatenate(column) for column in zip(*(part.columns for part in self._parts))]
-            counts = np.concatenate([part.counts for part in self._parts])
+            rows = Tally.joined(self._parts)
             self._parts.clear()  # before the sum, which needs the room
-            self._parts.append(Tally.of(columns, counts))
+            self._parts.append(Tally.of(rows.columns, rows.counts))
             self._pending = 0
         return self._parts[0]
 

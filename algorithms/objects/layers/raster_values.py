@@ -10,7 +10,7 @@ import numpy as np
 from ...core.errors import GeoF1Error
 from ...core.findings import Finding, note, warning
 from ...core.geodata.io.raster import OUTSIDE, Raster, RasterSource
-from ...core.geodata.scan.raster_layer import RasterLayer
+from ...core.geodata.scan.raster_layer import RasterLayer, open_layer
 from ...core.geodata.scanner import Scanner
 from ...core.geodata.space.crs import Crs
 from ...core.geodata.space.grid import Box
@@ -62,9 +62,9 @@ def read_rasters(
     sources: dict[str, RasterSource], rules: ClassRules, has_ids: bool | None, scanner: Scanner
 ) -> dict[str, RasterValues]:
     """Read the rasters of some roles. Unless `has_ids` says so, ids are told by each value lying in one place."""
-    layers = {role: RasterLayer(source) for role, source in sources.items()}
+    layers = {role: open_layer(source) for role, source in sources.items()}
     if len(layers) > 1 and not all(layer.raster.grid.is_georeferenced for layer in layers.values()):
-        RasterLayer(sources["reference"], layers["map"].raster.grid)  # refuses what cannot be laid over the map
+        open_layer(sources["reference"], layers["map"].raster.grid)  # refuses what cannot be laid over the map
     surveys = {role: _survey(layer, role, rules, has_ids, scanner) for role, layer in layers.items()}
     found = any(survey.is_placed and survey.count >= SURELY_IDS and not survey.is_named for survey in surveys.values())
     most_ids = max((survey.count for survey in surveys.values() if survey.is_placed), default=0)

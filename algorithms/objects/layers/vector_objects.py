@@ -104,7 +104,7 @@ def read_vector(features: Features, role: str, score_field: str | None) -> Vecto
     indices, rows = features.encode_classes(codebook), np.arange(len(features))
     kind = Kind.FOOTPRINTS if features.class_field is None else Kind.LABELLED
     findings = []
-    opens_part = np.diff(shapes.ring_part, prepend=-1) != 0
+    opens_part = shapes.opens_part
     if several := int((np.bincount(shapes.ring_feature[opens_part]) > 1).sum()):
         parts = replace(shapes, count=int(opens_part.sum()), ring_feature=np.cumsum(opens_part) - 1)
         owners = shapes.ring_feature[opens_part]
@@ -193,7 +193,7 @@ def _replaced(shapes: Shapes, geometries: dict[int, bytes | None]) -> Shapes:
     ring_feature = np.append(old.ring_feature, features[new.ring_feature])
     order, offsets = np.argsort(ring_feature, kind="stable"), np.append(old.offsets[:-1], new.offsets + len(old.x))
     _, vertices = expand_ranges(offsets[order], offsets[order + 1])
-    opens_part = np.concatenate([np.diff(rings.ring_part, prepend=-1) != 0 for rings in (old, new)])[order]
+    opens_part = np.concatenate([rings.opens_part for rings in (old, new)])[order]
     return Shapes(
         shapes.count,
         np.append(old.x, new.x)[vertices],

@@ -60,7 +60,7 @@ def measure_rings(shapes: Shapes) -> Measures:
     x1, y1 = x0.take(after), y0.take(after)
     cross = x0 * y1 - x1 * y0
     turning = np.add.reduceat(cross, firsts) / 2
-    way = np.sign(turning) * np.where(np.diff(shapes.ring_part, prepend=-1) != 0, 1, -1)
+    way = np.sign(turning) * np.where(shapes.opens_part, 1, -1)
     area = np.bincount(shapes.ring_feature, turning * way, shapes.count).astype(float)
     moments = (
         (np.add.reduceat(sums * cross, firsts) / 6 + turning * axis[firsts]) * way

@@ -76,13 +76,19 @@ class Shapes:
         return np.maximum.accumulate(np.where(self.opens_part, self.offsets[:-1], 0)).take(self.vertex_ring)
 
     @cached_property
+    def ring_bounds(self) -> np.ndarray:
+        """Shaped (4, rings): x min, y min, x max, y max."""
+        extremes = product((np.fmin, np.fmax), (self.x, self.y))
+        return np.array([extreme.reduceat(axis, self.offsets[:-1]) for extreme, axis in extremes], float)
+
+    @cached_property
     def bounds(self) -> np.ndarray:
-        """Shaped (4, features): x min, y min, x max, y max. NaN where there is no geometry."""
+        """The same by feature; NaN where there is no geometry."""
         return self._bounds_by(self.ring_feature, self.count)
 
     @cached_property
     def part_bounds(self) -> np.ndarray:
-        """As `bounds`, by the numbers in `ring_part`."""
+        """The same by the numbers in `ring_part`."""
         return self._bounds_by(self.ring_part, self.ring_part.max(initial=0) + 1)
 
     @property
@@ -157,9 +163,8 @@ class Shapes:
     def _bounds_by(self, ring_group: np.ndarray, count: int) -> np.ndarray:
         bounds = np.full((4, count), np.nan)
         first = np.flatnonzero(np.diff(ring_group, prepend=-1))
-        if len(first):
-            for side, (extreme, axis) in zip(bounds, product((np.fmin, np.fmax), (self.x, self.y))):
-                side[ring_group[first]] = extreme.reduceat(axis, self.offsets[first])
+        for side, rings, extreme in zip(bounds, self.ring_bounds, (np.fmin, np.fmin, np.fmax, np.fmax)):
+            side[ring_group[first]] = extreme.reduceat(rings, first) if len(first) < len(rings) else rings
         return bounds
 
 

@@ -55,7 +55,7 @@ class DecodedRaster(Raster):
             self.dtype, self.nodata, self.nodata_ranges = np.min_scalar_type(self._stack.count), None, ()
 
     def read(self, window: Window) -> Pixels:
-        values, gaps = np.empty((window.height, window.width), self.dtype), None
+        values, gaps = np.empty(window.shape, self.dtype), None
         for piece in self.pieces(window):
             pixels = super().read(piece)
             values[piece.within(window)] = pixels.values

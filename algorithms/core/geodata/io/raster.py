@@ -126,10 +126,7 @@ class Raster:
     def pieces(self, window: Window) -> list[Window]:
         """Cut a window along the file's blocks, so that reading all bands of a piece takes little memory."""
         pixels = _PIECE_BYTES // sum(dtype.itemsize for dtype in self._types.values())
-        width, height = window_shape([self.block], self.grid.width, pixels)
-        xs = [window.x, *range((window.x // width + 1) * width, window.right, width), window.right]
-        ys = [window.y, *range((window.y // height + 1) * height, window.bottom, height), window.bottom]
-        return [Window(x, y, right - x, bottom - y) for y, bottom in zip(ys, ys[1:]) for x, right in zip(xs, xs[1:])]
+        return window.cut(*window_shape([self.block], self.grid.width, pixels))
 
     def samples(self) -> list[np.ndarray]:
         """All of a small raster, or windows spread over a large one, with 0 in the gaps."""

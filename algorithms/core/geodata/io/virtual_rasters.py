@@ -36,7 +36,7 @@ class Footprint:
         meeting = np.flatnonzero((boxes[:, :2] < boxes[:, 2:]).all(axis=1))
         if len(meeting) and self.has_source[meeting[-1]] and boxes[meeting[-1]].tolist() == [0, 0, *size]:
             return None
-        bare = np.ones((window.height, window.width), bool)
+        bare = np.ones(window.shape, bool)
         for (left, top, right, bottom), has_source in zip(boxes[meeting].tolist(), self.has_source[meeting]):
             bare[top:bottom, left:right] = not has_source
         return bare if bare.any() else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from typing import cast
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from ...metrics.classes.values import Gap
 from ...metrics.confusion.crosstab import CrossTable
 from ...metrics.ledger import Status
 from ...metrics.tally import Tally
-from ..scan.aligned_layers import AlignedLayers
+from ..scan.aligned_layers import AlignedLayers, align
+from ..scan.counting import ValueCounter
 from ..scan.raster_layer import RasterLayer
 from ..scan.vector_layers import OutlineLayer, PointLayer
+from ..scan.window_layers import Reference
 from ..space.crs import Crs, Reprojection
 from ..space.grid import Box, Grid, Window
 
@@ -35,23 +38,17 @@ def count_beyond_map(aligned: AlignedLayers, table: CrossTable) -> dict[int, flo
         return {}
     outside = np.prod(high - low) - np.prod(np.maximum(np.minimum(high, size) - np.maximum(low, 0), 0))
     step = max(math.ceil(math.sqrt(outside / _MOST_PIXELS)), 1)
-    (x, y), (width, height) = (
-        np.floor(low / step).astype(int).tolist(),
-        np.ceil((high - low) / step + 1).astype(int).tolist(),
-    )
-    _, a, b, _, c, d = grid.transform
-    x0, y0 = grid.to_world(x * step, y * step)
-    wider = AlignedLayers(
+    x, y = np.floor(low / step).astype(int).tolist()
+    width, height = np.ceil((high - low) / step + 1).astype(int).tolist()
+    wider = align(
         [aligned.maps[0].raster.source],
         layer.raster.source if isinstance(layer, RasterLayer) else layer.placed.features,
         area.features,
         aligned.scanner.quiet(),
         has_background=is_everywhere,
         allow_apart=True,
-        grid=Grid(width, height, (x0, a * step, b * step, y0, c * step, d * step), grid.crs),
+        grid=grid.part(Window(x, y, width, height), step),
     )
-    whole = wider.grid.window
-    parts: list[Tally | None] = []
     left, top, right, bottom = -x, -y, grid.width // step - x, grid.height // step - y
     margins = [
         Window(0, 0, width, top),
@@ -59,22 +56,17 @@ def count_beyond_map(aligned: AlignedLayers, table: CrossTable) -> dict[int, flo
         Window(0, top, left, bottom - top),
         Window(right, top, width - right, bottom - top),
     ]
-    wider.scan_windows(lambda layers: layers.count(), parts.append, parts=[part.grown(0, whole) for part in margins])
-    return _by_class(wider, [part for part in parts if part], table, 1 if isinstance(layer, PointLayer) else step**2)
+    wider.observe([counter := ValueCounter(wider)], parts=margins)
+    return _by_class(wider, counter.counts.total(), table, 1 if isinstance(layer, PointLayer) else step**2)
 
 
-def _by_class(wider: AlignedLayers, parts: list[Tally], table: CrossTable, weight: int) -> dict[int, float]:
+def _by_class(wider: AlignedLayers, pairs: Tally, table: CrossTable, weight: int) -> dict[int, float]:
     totals: Counter[int] = Counter()
-    outside, values = (
-        wider.maps[0].codebook.find(Gap.OUTSIDE),
-        wider.reference.codebook.values if wider.reference else [],
-    )
-    for part in parts:
-        for reference, mapped, count in zip(*(column.tolist() for column in (*part.columns, part.counts))):
-            if mapped == outside and not isinstance(
-                code := table.lookup.reference_classes.meaning(values[reference]), Status
-            ):
-                totals[code] += count * weight
+    outside, values = wider.maps[0].codebook.find(Gap.OUTSIDE), cast(Reference, wider.reference).codebook.values
+    for reference, mapped, count in zip(*(column.tolist() for column in (*pairs.columns, pairs.counts))):
+        code = table.lookup.reference_classes.meaning(values[reference]) if mapped == outside else Status.USED
+        if not isinstance(code, Status):
+            totals[code] += count * weight
     return dict(totals)
 
 

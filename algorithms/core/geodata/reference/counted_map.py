@@ -15,9 +15,10 @@ from ...metrics.evidence import UNEQUAL_PIXELS, CellAreas, Evidence, ReferenceKi
 from ...metrics.sampling.strata import PointDesign
 from ...metrics.tally import Tally
 from ..io.raster import RasterSource
-from ..scan.aligned_layers import AlignedLayers
-from ..scan.class_areas import survey_maps
-from ..scan.counting import Observer, count_values, tabulate
+from ..scan.aligned_layers import AlignedLayers, Observer
+from ..scan.class_areas import PointSurvey, survey_points
+from ..scan.counting import ValueCounter, tabulate
+from ..scan.raster_layer import open_layer
 from ..scan.vector_layers import PointLayer
 from ..scan.window_layers import SIZE_STEP, Reference
 from ..space.grid import Grid
@@ -52,6 +53,7 @@ class CountedMap:
     table: CrossTable
     evidence: Evidence
     pixel_areas: PixelAreas
+    at_points: np.ndarray | None = None  # the map's codebook index at each point; -1 outside AREA
     point_weights: np.ndarray | None = None  # the area that each point of a sample of known design stands for
     design: PointDesign | None = None
 
@@ -72,18 +74,20 @@ def count_map(
     layer, pixel_areas = aligned.reference, PixelAreas(aligned.grid)
     if isinstance(layer, PointLayer):
         if weighting.strata and weighting.takes_strata(layer):
-            aligned.add_map(weighting.strata)
-        counted = _count_points(aligned, layer, rules, weighting, pixel_areas, observers, map_observers)
+            aligned = aligned.with_maps(*aligned.maps, open_layer(weighting.strata, aligned.grid))
+        survey = survey_points(aligned, pixel_areas, layer, observers, map_observers)
+        counted = _weigh_points(aligned, layer, survey, rules, weighting, pixel_areas)
     else:
         measures = with_areas or (weighting.area_adjusted and may_be_unequal(pixel_areas, aligned.grid))
-        counts = count_values(aligned, rules, observers, pixel_areas=pixel_areas if measures else None)
-        table = tabulate(aligned, counts, rules)
+        counter = ValueCounter(aligned, pixel_areas if measures else None)
+        unread = aligned.observe([counter, *observers])
+        table = tabulate(aligned, counter.counts.total(), unread, rules)
         (evidence,) = ground_evidence(aligned, [table], pixel_areas, map_observers)
         kind = evidence.kind if weighting.area_adjusted else ReferenceKind.AS_IT_STANDS
-        areas = cell_areas(table, counts.areas, in_metres=pixel_areas.in_metres) if counts.areas else None
+        areas = _cell_areas(table, counter.areas.total(), in_metres=pixel_areas.in_metres)
         counted = CountedMap(table, replace(evidence, kind=kind, cell_areas=areas), pixel_areas)
     evidence = replace(counted.evidence, beyond_map=count_beyond_map(aligned, counted.table))
-    return replace(counted, table=_noting(counted.table, weighting.findings(layer)), evidence=evidence)
+    return replace(counted, table=counted.table.noting(weighting.findings(layer)), evidence=evidence)
 
 
 def may_be_unequal(pixel_areas: PixelAreas, grid: Grid) -> bool:
@@ -92,7 +96,7 @@ def may_be_unequal(pixel_areas: PixelAreas, grid: Grid) -> bool:
     return bool(areas.max() > 0.99 * UNEQUAL_PIXELS * areas.min())
 
 
-def cell_areas(table: CrossTable, areas: Tally, *, in_metres: bool = True) -> CellAreas | None:
+def _cell_areas(table: CrossTable, areas: Tally, *, in_metres: bool) -> CellAreas | None:
     """From ground areas by (size step, reference value, map value), as `WindowLayers.measure` gives them."""
     steps, reference, mapped = areas.columns
     steps = steps[is_counted(table.lookup.reference[reference], table.lookup.map[mapped], count_unmapped=True)]
@@ -102,32 +106,28 @@ def cell_areas(table: CrossTable, areas: Tally, *, in_metres: bool = True) -> Ce
     return CellAreas(matrix, SIZE_STEP ** int(steps.min()), SIZE_STEP ** int(steps.max()), in_metres)
 
 
-def _count_points(
+def _weigh_points(
     aligned: AlignedLayers,
     points: PointLayer,
+    survey: PointSurvey,
     rules: ClassRules,
     weighting: Weighting,
     pixel_areas: PixelAreas,
-    observers: Sequence[Observer],
-    map_observers: Sequence[Observer],
 ) -> CountedMap:
-    survey = survey_maps(aligned, pixel_areas, points, map_observers)
-    table = tabulate(aligned, count_values(aligned, rules, observers, under_points=survey.under_points), rules)
-    table = with_untold_points(table, points, survey.under_points[0] >= 0)
+    mapped = survey.at_points[0]
+    pairs = Tally.of([points.point_labels[mapped >= 0], mapped[mapped >= 0]])
+    table = tabulate(aligned, pairs, aligned.unread(aligned.grid.window.size, int(pairs.counts.sum())), rules)
+    table = with_untold_points(table, points, mapped >= 0)
     if not (weighting.area_adjusted and table.matrix.total):
-        return CountedMap(table, Evidence(), pixel_areas)
+        return CountedMap(table, Evidence(), pixel_areas, mapped)
     is_label = table.is_answer
     if carries_design(points):
         design = carried_design(points, is_label, in_metres=pixel_areas.in_metres)
     else:
-        design = raster_design(aligned, points, survey, len(aligned.maps) - 1, [has_class(table)])
+        design = raster_design(aligned, points, survey, [has_class(table)])
     is_known = bool(weighting.strata) or is_drawn_sample(points)
     evidence, findings = point_evidence(points, table, survey, design, is_design_known=is_known)
     if aligned.area and not table.matrix.unmapped.any():
         evidence = replace(evidence, unsampled_gap=nodata_ratio(table, survey.maps[0], survey.areas))
-    weights = design.weights(is_label[points.labels[points.feature]]) if evidence.kind is ReferenceKind.SAMPLE else None
-    return CountedMap(_noting(table, findings), evidence, pixel_areas, weights, design)
-
-
-def _noting(table: CrossTable, findings: Sequence[Finding]) -> CrossTable:
-    return replace(table, findings=(*table.findings, *findings))
+    weights = design.weights(is_label[points.point_labels]) if evidence.kind is ReferenceKind.SAMPLE else None
+    return CountedMap(table.noting(findings), evidence, pixel_areas, mapped, weights, design)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -10,60 +11,77 @@ from ...metrics.confusion.crosstab import CrossTable
 from ...metrics.evidence import Evidence, ReferenceKind, is_complete
 from ...metrics.ledger import Ledger, Status
 from ..geometry.shapes import POLYGON
-from ..scan.aligned_layers import AlignedLayers
+from ..scan.aligned_layers import AlignedLayers, Observer
 from ..scan.class_areas import MapSurvey, survey_maps
 from ..scan.components import count_patches
-from ..scan.counting import Observer
 from ..scan.vector_layers import OutlineLayer
 from ..space.grid import Window
 from ..space.pixel_areas import PixelAreas
 from .map_areas import class_totals, has_class
 
 
-def reference_ground(aligned: AlignedLayers, ledger: Ledger) -> float:
+def is_plainly_complete(aligned: AlignedLayers, ledger: Ledger, labelled: float) -> bool:
+    """Whether the counts alone show that a reference on so many pixels is complete."""
+    is_everywhere = isinstance(aligned.reference, OutlineLayer) and aligned.reference.complete
+    return is_everywhere or not labelled or is_complete(labelled, _most_ground(aligned, ledger))
+
+
+def kind_of_ground(
+    aligned: AlignedLayers, ledger: Ledger, labelled: float, valid: int, valid_in_extent: Callable[[], int]
+) -> tuple[ReferenceKind, float]:
+    """For any other: complete or sites, and the pixels that it could label.
+
+    `valid` is how many pixels within AREA the map gives a class; the function counts those in `reference_extent`.
+    """
+    if np.isfinite(ground := _most_ground(aligned, ledger)):
+        ground = min(ground, valid)
+        if not aligned.area and not is_complete(labelled, ground):
+            ground = min(ground, valid_in_extent())
+    return ReferenceKind.COMPLETE if is_complete(labelled, ground) else ReferenceKind.SITES, ground
+
+
+def _most_ground(aligned: AlignedLayers, ledger: Ledger) -> float:
     """The most pixels that a complete reference could label: those within AREA, or else within its extent.
 
     Lines cover no ground, so for them it is infinite.
     """
-    layer, left_out = (
-        aligned.reference,
-        ledger[Status.OUTSIDE_AREA] + ledger[Status.OFF_GLOBE] + ledger[Status.MAP_NODATA],
-    )
+    layer, ground = aligned.reference, _mapped_ground(ledger)
     if isinstance(layer, OutlineLayer) and not layer.complete:
         if layer.placed.dimension != POLYGON:
             return np.inf
         if not aligned.area:
-            return min(ledger.total - left_out, _extent(aligned).size - ledger[Status.MAP_NODATA])
-    return ledger.total - left_out - (0 if aligned.area else ledger[Status.OUTSIDE_REFERENCE])
+            return min(ground, reference_extent(aligned).size - ledger[Status.MAP_NODATA])
+    return ground - (0 if aligned.area else ledger[Status.OUTSIDE_REFERENCE])
 
 
 def ground_evidence(
     aligned: AlignedLayers, tables: Sequence[CrossTable], pixel_areas: PixelAreas, observers: Sequence[Observer] = ()
 ) -> list[Evidence]:
     """What the reference can tell about each of the first maps. Unless it is plainly complete, they are read whole."""
-    layer, found = aligned.reference, []
-    survey: MapSurvey | None = None
-    for number, table in enumerate(tables):
+
+    @cache
+    def survey(*parts: Window) -> MapSurvey:
+        return survey_maps(aligned, pixel_areas, () if parts else observers, parts)
+
+    def evidence(number: int, table: CrossTable) -> Evidence:
+        def count_valid(*parts: Window) -> int:
+            return int(survey(*parts).pixels[has_class(table)[survey(*parts).maps[number]]].sum())
+
+        def valid_in_extent() -> int:
+            """On a map without no-data, the ledger has told that already."""
+            return count_valid(reference_extent(aligned)) if valid < survey().pixels.sum() else valid
+
         ledger, labelled = table.ledger, table.matrix.covered.sum().item()
-        ground = reference_ground(aligned, ledger)
-        if (isinstance(layer, OutlineLayer) and layer.complete) or is_complete(labelled, ground) or not labelled:
-            inside = ledger.total - ledger[Status.OUTSIDE_AREA] - ledger[Status.OFF_GLOBE] - ledger[Status.MAP_NODATA]
-            found.append(Evidence(ReferenceKind.COMPLETE, map_share=labelled / max(inside, 1), ground=ground))
-            continue
-        survey = survey or survey_maps(aligned, pixel_areas, observers=observers)
-        valid = _valid_pixels(survey, number, table)
-        if np.isfinite(ground):
-            ground = min(ground, valid)
-            if not aligned.area and not is_complete(labelled, ground) and valid < survey.pixels.sum():
-                ground = min(
-                    ground, _valid_pixels(survey_maps(aligned, pixel_areas, parts=[_extent(aligned)]), number, table)
-                )
-        areas = class_totals(table, survey.maps[number], survey.areas)
-        if is_complete(labelled, ground):
-            found.append(Evidence(ReferenceKind.COMPLETE, areas, labelled / valid, ground))
-        else:
-            found.append(Evidence(ReferenceKind.SITES, areas, labelled / valid, ground, count_sites(aligned, table)))
-    return found
+        if is_plainly_complete(aligned, ledger, labelled):
+            share = labelled / max(_mapped_ground(ledger), 1)
+            return Evidence(ReferenceKind.COMPLETE, map_share=share, ground=_most_ground(aligned, ledger))
+        valid = count_valid()
+        kind, ground = kind_of_ground(aligned, ledger, labelled, valid, valid_in_extent)
+        sites = count_sites(aligned, table) if kind is ReferenceKind.SITES else None
+        areas = class_totals(table, survey().maps[number], survey().areas)
+        return Evidence(kind, areas, labelled / valid, ground, sites)
+
+    return [evidence(number, table) for number, table in enumerate(tables)]
 
 
 def count_sites(aligned: AlignedLayers, table: CrossTable) -> np.ndarray:
@@ -76,13 +94,8 @@ def count_sites(aligned: AlignedLayers, table: CrossTable) -> np.ndarray:
     sites = given
     if isinstance(layer, OutlineLayer):
         shapes = layer.placed.shapes
-        starts = shapes.offsets[:-1]
-        x0, y0, x1, y1 = (
-            pick.reduceat(axis, starts) for pick in (np.minimum, np.maximum) for axis in (shapes.x, shapes.y)
-        )
-        is_site = (
-            (np.diff(shapes.ring_part, prepend=-1) != 0) & (x1 > 0) & (y1 > 0) & (x0 < grid.width) & (y0 < grid.height)
-        )
+        x0, y0, x1, y1 = shapes.ring_bounds
+        is_site = shapes.opens_part & (x1 > 0) & (y1 > 0) & (x0 < grid.width) & (y0 < grid.height)
         if layer.placed.dimension == POLYGON:  # which must reach the centre of a pixel
             is_site &= (np.floor(x1 - 0.5) >= x0 - 0.5) & (np.floor(y1 - 0.5) >= y0 - 0.5)
         middles = np.floor((y0 + y1) / 2) * grid.width + np.floor((x0 + x1) / 2)
@@ -94,13 +107,13 @@ def count_sites(aligned: AlignedLayers, table: CrossTable) -> np.ndarray:
     return np.rint(sites * matrix.support / np.maximum(given, 1)).astype(np.int64).clip(1, matrix.support)
 
 
-def _extent(aligned: AlignedLayers) -> Window:
+def reference_extent(aligned: AlignedLayers) -> Window:
     layer = aligned.reference
     if not isinstance(layer, OutlineLayer):
         return aligned.reach()
     x0, y0, x1, y1 = np.rint(np.nan_to_num(layer.placed.shapes.extent)).clip(-(2**31), 2**31).astype(int).tolist()
-    return Window(x0, y0, x1 - x0, y1 - y0).grown(0, aligned.grid.window)
+    return Window(x0, y0, x1 - x0, y1 - y0).clipped(aligned.grid.window)
 
 
-def _valid_pixels(survey: MapSurvey, number: int, table: CrossTable) -> int:
-    return int(survey.pixels[has_class(table)[survey.maps[number]]].sum())
+def _mapped_ground(ledger: Ledger) -> int:
+    return ledger.total - ledger[Status.OUTSIDE_AREA] - ledger[Status.OFF_GLOBE] - ledger[Status.MAP_NODATA]

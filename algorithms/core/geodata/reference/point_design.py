@@ -13,7 +13,8 @@ from ...metrics.sampling import drawn_sample
 from ...metrics.sampling.strata import HECTARE, NEGLIGIBLE, PointDesign, Strata, strata_of
 from ..io.raster import RasterSource
 from ..scan.aligned_layers import AlignedLayers
-from ..scan.class_areas import MapSurvey, survey_maps
+from ..scan.class_areas import PointSurvey, survey_maps, survey_points
+from ..scan.raster_layer import open_layer
 from ..scan.vector_layers import PointLayer
 from ..space.grid import Window
 from ..space.pixel_areas import PixelAreas
@@ -60,22 +61,22 @@ def carried_design(points: PointLayer, is_label: np.ndarray, *, in_metres: bool)
 
 
 def raster_design(
-    aligned: AlignedLayers, points: PointLayer, survey: MapSurvey, number: int, has_class: Sequence[np.ndarray]
+    aligned: AlignedLayers, points: PointLayer, survey: PointSurvey, has_class: Sequence[np.ndarray]
 ) -> PointDesign:
-    """The design whose strata are the values of map `number`, each split where a map has no class.
+    """The design whose strata are the values of the last map, each split where a map has no class.
 
     `has_class` says that, by codebook index, for the first maps; a later one is STRATA. A drawn sample must agree.
     """
-    layer = aligned.maps[number]
+    layer = aligned.maps[-1]
     values = layer.values("map", aligned.scanner, all_seen=True)
-    names, stratum_of = strata_of(values, keep_nodata=0 <= number < len(has_class))
+    names, stratum_of = strata_of(values, keep_nodata=len(has_class) == len(aligned.maps))
 
     def strata_at(maps: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
         is_unmapped = np.any([~own[indices] for own, indices in zip(has_class, maps)], axis=0)
-        stratum = stratum_of[maps[number]]
-        return np.where((maps[number] >= 0) & (stratum >= 0), 2 * stratum + is_unmapped, -1)
+        stratum = stratum_of[maps[-1]]
+        return np.where((maps[-1] >= 0) & (stratum >= 0), 2 * stratum + is_unmapped, -1)
 
-    row_stratum, stratum, size = strata_at(survey.maps), strata_at(survey.under_points), 2 * len(names)
+    row_stratum, stratum, size = strata_at(survey.maps), strata_at(survey.at_points), 2 * len(names)
     areas, pixels = (np.bincount(row_stratum + 1, totals, size + 1)[1:] for totals in (survey.areas, survey.pixels))
     # Only points on distinct pixels can enumerate a stratum.
     _, distinct = np.unique(points.row * aligned.grid.width + points.column, return_index=True)
@@ -98,9 +99,8 @@ def design_without_map(aligned: AlignedLayers, strata: RasterSource | None, is_l
     if carries_design(points):
         return carried_design(points, is_label, in_metres=aligned.grid.crs.is_on_earth)
     if strata:
-        area = aligned.area.features if aligned.area else None
-        own = AlignedLayers([strata], None, area, aligned.scanner, grid=aligned.grid)
-        return raster_design(own, points, survey_maps(own, PixelAreas(own.grid), points), 0, [])
+        own = aligned.with_maps(open_layer(strata, aligned.grid))
+        return raster_design(own, points, survey_points(own, PixelAreas(own.grid), points), [])
     if is_drawn_sample(points):
         raise GeoF1Error(
             wording.OTHER_STRATA(layer=points.name, field=drawn_sample.STRATUM, raster=aligned.maps[0].name)
@@ -113,11 +113,11 @@ def _has(points: PointLayer, field: str) -> bool:
 
 
 def _check_drawn_here(
-    aligned: AlignedLayers, points: PointLayer, design: PointDesign, survey: MapSurvey, raster: str
+    aligned: AlignedLayers, points: PointLayer, design: PointDesign, survey: PointSurvey, raster: str
 ) -> None:
     """A sample that has only its strata's codes must agree with the raster, and be spread over all of its ground."""
     codes = np.array([*(name.code for name in design.strata.names), np.nan])[design.stratum]
-    is_inside = survey.under_points[0] >= 0
+    is_inside = survey.at_points[0] >= 0
     if (codes != field_numbers(points, drawn_sample.STRATUM)[points.feature])[is_inside].any():
         raise GeoF1Error(wording.OTHER_STRATA(layer=points.name, field=drawn_sample.STRATUM, raster=raster))
     if not is_inside.any():

@@ -14,7 +14,7 @@ from ...metrics.ledger import Ledger, Status
 from ...metrics.sampling import drawn_sample
 from ...metrics.sampling.area_adjustment import LabelledPoints
 from ...metrics.sampling.strata import PointDesign
-from ..scan.class_areas import MapSurvey
+from ..scan.class_areas import PointSurvey
 from ..scan.vector_layers import PointLayer
 from . import wording
 from .map_areas import class_totals
@@ -24,22 +24,14 @@ _NEARLY_ALL = 0.95
 
 
 def point_evidence(
-    points: PointLayer, table: CrossTable, survey: MapSurvey, design: PointDesign, *, is_design_known: bool
+    points: PointLayer, table: CrossTable, survey: PointSurvey, design: PointDesign, *, is_design_known: bool
 ) -> tuple[Evidence, list[Finding]]:
     """`table` and the first map of `survey` are of the same map."""
-    lookup, under = table.lookup, survey.under_points[0]
-    is_labelled = table.is_answer[points.labels[points.feature]]
-    reference = np.where(under >= 0, lookup.reference[points.labels[points.feature]], Status.OUTSIDE_AREA)
-    mapped, used = lookup.map[under], is_labelled & (design.stratum >= 0)
-    elsewhere = np.flatnonzero(design.off_grid)
-    nowhere = np.full(len(elsewhere), Status.OUTSIDE_MAP)
-    columns = (
-        (design.stratum, elsewhere),
-        (reference, nowhere),
-        (mapped, nowhere),
-        (0 * mapped + 1, design.off_grid[elsewhere]),
-    )
-    labelled = LabelledPoints(*(np.append(here[used], there) for here, there in columns))
+    lookup, under = table.lookup, survey.at_points[0]
+    is_labelled = table.is_answer[points.point_labels]
+    reference = np.where(under >= 0, lookup.reference[points.point_labels], Status.OUTSIDE_AREA)
+    mapped = lookup.map[under]
+    labelled = LabelledPoints.of(design, is_labelled, reference, mapped)
     map_areas = class_totals(table, survey.maps[0], survey.areas)
     strata = replace(design.strata, names=_named(design.strata.names, table, labelled))
     share = np.nan
@@ -74,7 +66,7 @@ def with_untold_points(table: CrossTable, points: PointLayer, is_inside: np.ndar
     moved = table.ledger.plus(np.array([Status.NO_LABEL, Status.CANNOT_TELL]), np.array([-1, 1]) * len(features))
     ledger = Ledger(moved.unit, moved.entries, tuple(zip(strata, counts.tolist())))
     listed = [wording.UNTOLD_IN_STRATUM(count=count, stratum=stratum) for stratum, count in ledger.untold]
-    return replace(table, ledger=ledger, findings=(*table.findings, note(wording.UNTOLD(strata=listed))))
+    return replace(table, ledger=ledger).noting([note(wording.UNTOLD(strata=listed))])
 
 
 def _named(strata: tuple[MapClass, ...], table: CrossTable, points: LabelledPoints) -> tuple[MapClass, ...]:

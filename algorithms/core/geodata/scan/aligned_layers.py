@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from ...metrics.ledger import Ledger
 from ...metrics.wording import PIXELS
 from ...parameters import Param
 from ..geometry.ground import ground_of
-from ..geometry.placing import place
+from ..geometry.placing import PlacedFeatures, place
+from ..geometry.spans import Outlines, Spans
 from ..io.raster import RasterSource
 from ..io.vector import Features
 from ..scanner import Scanner
@@ -23,7 +25,7 @@ from ..space.grid import ApartError, Box, Grid, Window
 from ..space.warp import AlignedRaster
 from . import alignment_checks
 from .patches import Stretches, cover_all
-from .raster_layer import RasterLayer
+from .raster_layer import RasterLayer, open_layer
 from .runs import Runs
 from .vector_layers import VectorLayer, polygon_outlines, vector_layer
 from .window_layers import Reference, WindowLayers
@@ -32,38 +34,48 @@ from .window_plan import plan_windows
 Result = TypeVar("Result")
 
 
+class Observer(Protocol):
+    """Takes part in a pass over the windows: `see` runs in a worker, and `merge` on the calling thread."""
+
+    def see(self, layers: WindowLayers) -> Any: ...
+
+    def merge(self, part: Any) -> None: ...
+
+
+@dataclass(frozen=True)
+class _OnRuns:
+    """The observer of `AlignedLayers.scan`."""
+
+    work: Callable[[Runs], Any]
+    keep: Callable[[Any], object]
+    every: int
+
+    def see(self, layers: WindowLayers) -> list[Any]:
+        return [self.work(runs)] if (runs := layers.runs(self.every)) else []
+
+    def merge(self, part: list[Any]) -> None:
+        for result in part:
+            self.keep(result)
+
+
+@dataclass(frozen=True)
 class AlignedLayers:
     """Cuts windows of the grid into runs. With no reference, every pixel on the globe and in AREA is in a run."""
 
-    def __init__(
-        self,
-        maps: Sequence[RasterSource],
-        reference: RasterSource | Features | None,
-        area: Features | None,
-        scanner: Scanner,
-        *,
-        has_background: bool = False,
-        allow_apart: bool = False,
-        grid: Grid | None = None,
-    ) -> None:
-        self.scanner = scanner
-        self.allow_apart = allow_apart
-        first = RasterLayer(maps[0], grid)
-        self.grid = grid = grid or first.raster.grid
-        self.maps = [first, *(RasterLayer(source, grid) for source in maps[1:])]
-        self.ground = ground_of(grid)
-        self.area = None if area is None else place(area, grid, scanner)
-        self.area_outlines = self.area and polygon_outlines(self.area, grid, Param.AREA)
-        self.reference: Reference | None = None
-        if isinstance(reference, RasterSource):
-            self.reference = RasterLayer(reference, grid)
-        elif reference is not None:
-            self.reference = vector_layer(place(reference, grid, scanner), grid, has_background=has_background)
-        alignment_checks.check_layers(self, has_background=has_background)
+    grid: Grid
+    maps: tuple[RasterLayer, ...]
+    reference: Reference | None
+    area: PlacedFeatures | None
+    area_outlines: Outlines | None
+    ground: Spans | None  # the pixels on the globe, unless all are
+    scanner: Scanner
+    allow_apart: bool
 
-    def add_map(self, source: RasterSource) -> None:
-        """Read one more raster beside the maps."""
-        self.maps.append(RasterLayer(source, self.grid))
+    def with_maps(self, *maps: RasterLayer) -> AlignedLayers:
+        return replace(self, maps=maps)
+
+    def without_reference(self) -> AlignedLayers:
+        return replace(self, reference=None)
 
     def windows(self, *others: AlignedRaster, multiple: int = 1, margin: int = 0) -> list[Window]:
         """Windows that suit the layers' blocks and keep memory bounded; their sides are a `multiple`.
@@ -71,66 +83,44 @@ class AlignedLayers:
         `others` are rasters that will be read too, and `margin` is how far beyond each window.
         """
         rasters = [layer.aligned for layer in (*self.maps, self.reference) if isinstance(layer, RasterLayer)]
-        is_sparse = isinstance(self.reference, VectorLayer) and self.reference.is_sparse  # little work for each pixel
-        pixels = self.scanner.window_pixels * (1 + is_sparse)
+        is_little_work = not self.reference or (isinstance(self.reference, VectorLayer) and self.reference.is_sparse)
+        pixels = self.scanner.window_pixels * (1 + is_little_work)
         return plan_windows(self.grid, [*rasters, *others], pixels, multiple=multiple, margin=margin)
 
-    def read(self, window: Window) -> WindowLayers | None:
+    def read(self, window: Window, *, maps: bool = True) -> WindowLayers | None:
         """The layers in the part of a window that can be assessed, if there is one."""
-        _, layers = self._read(window, maps=True, reference=True)
+        _, layers = self._read(window, maps=maps)
         return layers
 
-    def runs(self, window: Window, *, every: int = 0, maps: bool = True, reference: bool = True) -> Runs | None:
+    def runs(self, window: Window, *, maps: bool = True) -> Runs | None:
         """A window's runs. Ground outside AREA or with no reference is left out, and the maps are not read there."""
-        _, layers = self._read(window, maps=maps, reference=reference)
-        return layers.runs(every) if layers else None
+        return layers.runs() if (layers := self.read(window, maps=maps)) else None
 
     def scan(
-        self,
-        work: Callable[[Runs], Result],
-        merge: Callable[[Result], object],
-        *,
-        every: int = 0,
-        maps: bool = True,
-        reference: bool = True,
+        self, work: Callable[[Runs], Result], merge: Callable[[Result], object], *, every: int = 0, maps: bool = True
     ) -> Ledger:
         """Pass every window's runs to `work`. Returns the ledger of the pixels or points that are in no run."""
+        return self.observe([_OnRuns(work, merge, every)], maps=maps)
 
-        def on_runs(layers: WindowLayers) -> list[Result]:
-            return [work(runs)] if (runs := layers.runs(every)) else []
-
-        return self.scan_windows(on_runs, lambda results: list(map(merge, results)), maps=maps, reference=reference)
-
-    def scan_windows(
-        self,
-        work: Callable[[WindowLayers], Result],
-        merge: Callable[[Result], object],
-        *,
-        maps: bool = True,
-        reference: bool = True,
-        parts: Sequence[Window] = (),
-    ) -> Ledger:
-        """As `scan`, for work that may need no runs. `parts` limits it to some of the grid, and spoils the ledger."""
+    def observe(self, observers: Sequence[Observer], *, maps: bool = True, parts: Sequence[Window] = ()) -> Ledger:
+        """As `scan`, for observers, which may need no runs. With `parts` of the grid, the ledger is empty."""
         inside = seen = 0
 
-        def process(window: Window) -> tuple[int, int, list[Result]]:
-            size, layers = self._read(window, maps=maps, reference=reference)
-            results = [work(layers)] if layers else []
-            return size, layers.assessed if layers else 0, results
+        def see(window: Window) -> tuple[int, int, list[Any]]:
+            size, layers = self._read(window, maps=maps)
+            sights = [observer.see(layers) for observer in observers] if layers else []
+            return size, layers.assessed if layers else 0, sights
 
-        def collect(outcome: tuple[int, int, list[Result]]) -> None:
+        def merge(outcome: tuple[int, int, list[Any]]) -> None:
             nonlocal inside, seen
-            size, assessed, results = outcome
+            size, assessed, sights = outcome
             inside, seen = inside + size, seen + assessed
-            for result in results:
-                merge(result)
+            for observer, sight in zip(observers, sights):
+                observer.merge(sight)
 
         windows = self.windows()
-        if parts:
-            windows = [
-                piece for part in parts for w in windows if min((piece := w.grown(0, part)).width, piece.height) > 0
-            ]
-        self.scanner.scan(windows, process, collect)
+        pieces = [piece for part in parts for window in windows if not (piece := window.clipped(part)).is_empty]
+        self.scanner.scan(pieces if parts else windows, see, merge)
         return Ledger(PIXELS, {}) if parts else self.unread(inside, seen)
 
     def layer_values(self, unread: Ledger, rules: ClassRules | None = None) -> list[LayerValues]:
@@ -169,7 +159,7 @@ class AlignedLayers:
         alignment_checks.check_scanned(self, inside, seen)
         return alignment_checks.unread_ledger(self, inside, seen)
 
-    def _read(self, window: Window, *, maps: bool, reference: bool) -> tuple[int, WindowLayers | None]:
+    def _read(self, window: Window, *, maps: bool) -> tuple[int, WindowLayers | None]:
         """How many of a window's pixels are ground inside AREA, and the layers in the part that can be assessed."""
         inside = window.size
         limits = [self.area_outlines.spans(window)] if self.area_outlines else []
@@ -182,7 +172,7 @@ class AlignedLayers:
             if not (inside := int(covered.lengths @ covered.indices)):
                 return 0, None
             limits = [] if inside == window.size else limits
-        layer, patch = self.reference if reference else None, None
+        layer, patch = self.reference, None
         if layer:
             if (patch := layer.patch(window)) is None:
                 return inside, None
@@ -192,3 +182,29 @@ class AlignedLayers:
             for entry in (self.maps if maps else [])
         ]
         return inside, WindowLayers(window, layer, patch, mapped, cover_all(limits, window) if limits else None)
+
+
+def align(
+    maps: Sequence[RasterSource],
+    reference: RasterSource | Features | None,
+    area: Features | None,
+    scanner: Scanner,
+    *,
+    has_background: bool = False,
+    allow_apart: bool = False,
+    grid: Grid | None = None,
+) -> AlignedLayers:
+    """Open the rasters and place the features on `grid`, or else on the first map's."""
+    opened = [open_layer(source, grid) for source in maps[:1]]
+    grid = grid or opened[0].raster.grid
+    opened += [open_layer(source, grid) for source in maps[1:]]
+    placed = None if area is None else place(area, grid, scanner)
+    outlines = polygon_outlines(placed, Param.AREA) if placed else None
+    layer: Reference | None = None
+    if isinstance(reference, RasterSource):
+        layer = open_layer(reference, grid)
+    elif reference is not None:
+        layer = vector_layer(place(reference, grid, scanner), grid, has_background=has_background)
+    aligned = AlignedLayers(grid, tuple(opened), layer, placed, outlines, ground_of(grid), scanner, allow_apart)
+    alignment_checks.check_layers(aligned, has_background=has_background)
+    return aligned

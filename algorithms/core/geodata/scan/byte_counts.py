@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...metrics.tally import Tally
 from ..io.byte_table import ByteTable
 from .patches import PixelPatch
 from .runs import find_bounds
@@ -29,7 +30,7 @@ def look_up_bytes(layers: Sequence[PixelPatch], table: np.ndarray) -> np.ndarray
     return found.reshape(layers[0].values.shape)
 
 
-def count_bytes(layers: Sequence[np.ndarray]) -> tuple[list[np.ndarray], np.ndarray]:
+def count_bytes(layers: Sequence[np.ndarray]) -> Tally:
     """The distinct combinations of values in one or two flat arrays of bytes, and how often each occurs."""
     shape = [int(layer.max()) + 1 for layer in layers]
     size, even = math.prod(shape), len(layers[0]) // 2 * 2
@@ -43,7 +44,7 @@ def count_bytes(layers: Sequence[np.ndarray]) -> tuple[list[np.ndarray], np.ndar
         sums = np.bincount(keys[::2], weights, size) + np.bincount(keys[1::2], weights, size)
     sums[_keys([layer[even:] for layer in layers], shape, np.uint16)] += 1
     cells = np.flatnonzero(sums > 0)
-    return [column.astype(np.uint8) for column in np.unravel_index(cells, shape)], sums[cells].astype(np.int64)
+    return Tally(tuple(raw.astype(np.uint8) for raw in np.unravel_index(cells, shape)), sums[cells].astype(np.int64))
 
 
 def _word_runs(layers: Sequence[np.ndarray]) -> tuple[list[np.ndarray], np.ndarray | None]:

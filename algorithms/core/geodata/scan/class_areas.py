@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ...metrics.ledger import Ledger
-from ...metrics.tally import Tally, TallySum
+from ...metrics.tally import Tally
 from ..space.grid import Window
 from ..space.pixel_areas import PixelAreas
-from .aligned_layers import AlignedLayers
-from .counting import Observer
+from .aligned_layers import AlignedLayers, Observer
+from .counting import ValueCounter
 from .vector_layers import PointLayer
 from .window_layers import WindowLayers
 
@@ -25,37 +25,58 @@ class MapSurvey:
     maps: tuple[np.ndarray, ...]
     pixels: np.ndarray
     areas: np.ndarray
-    under_points: np.ndarray  # each map's index under each point; -1 outside AREA
     unread: Ledger
 
 
+@dataclass(frozen=True)
+class PointSurvey(MapSurvey):
+    """`at_points` has each map's index at each point of a layer, and -1 outside AREA."""
+
+    at_points: np.ndarray
+
+
 def survey_maps(
+    aligned: AlignedLayers, pixel_areas: PixelAreas, observers: Sequence[Observer] = (), parts: Sequence[Window] = ()
+) -> MapSurvey:
+    """Read the maps whole, or in some `parts` of the grid."""
+    counter = ValueCounter(aligned, pixel_areas)
+    unread = aligned.without_reference().observe([counter, *observers], parts=parts)
+    pixels, areas = (
+        Tally.of(total.columns[-len(aligned.maps) :], total.counts)
+        for total in (counter.counts.total(), counter.areas.total())
+    )
+    return MapSurvey(pixels.columns, pixels.counts, areas.counts, unread)
+
+
+def survey_points(
     aligned: AlignedLayers,
     pixel_areas: PixelAreas,
-    points: PointLayer | None = None,
+    points: PointLayer,
     observers: Sequence[Observer] = (),
-    parts: Sequence[Window] = (),
-) -> MapSurvey:
-    """Read the maps whole, or in some `parts` of the grid, and note their values under `points` on the way."""
-    pixels, areas = (TallySum(len(aligned.maps)) for _ in range(2))
-    under = np.full((len(aligned.maps), len(points.row) if points else 0), -1, np.int16)
+    map_observers: Sequence[Observer] = (),
+) -> PointSurvey:
+    """Read the maps whole, and the points on the way. `observers` see the points, and `map_observers` the maps."""
+    reader = _PointReader(points, observers, np.full((len(aligned.maps), len(points.row)), -1, np.int16))
+    survey = survey_maps(aligned, pixel_areas, [reader, *map_observers])
+    return PointSurvey(survey.maps, survey.pixels, survey.areas, survey.unread, reader.indices)
 
-    def see(layers: WindowLayers) -> tuple[list[tuple[Tally, Tally]], list[Any]]:
-        measured = layers.measure(pixel_areas)
-        if points:
-            chosen, positions = points.within(layers.window)
-            is_inside, (_, *maps) = layers.at(positions)
-            under[:, chosen[is_inside]] = maps
-        return measured, [observer.see(layers) for observer in observers]
 
-    def merge(seen: tuple[list[tuple[Tally, Tally]], list[Any]]) -> None:
-        measured, sights = seen
-        for tallies in measured:
-            for total, tally in zip((pixels, areas), tallies):
-                _size_step, _reference, *maps = tally.columns
-                total.add(Tally(tuple(maps), tally.counts))
-        for observer, sight in zip(observers, sights):
+@dataclass(frozen=True)
+class _PointReader:
+    """An observer of the whole maps that notes their `indices` at points, and shows those points to others."""
+
+    points: PointLayer
+    observers: Sequence[Observer]
+    indices: np.ndarray
+
+    def see(self, layers: WindowLayers) -> list[Any]:
+        patch = self.points.within(layers.window)
+        at_points = WindowLayers(layers.window, self.points, patch, layers.maps, layers.area)
+        if (runs := at_points.runs()) is None:
+            return []
+        self.indices[:, runs.points] = runs.maps  # windows write to points of their own
+        return [observer.see(at_points) for observer in self.observers]
+
+    def merge(self, part: list[Any]) -> None:
+        for observer, sight in zip(self.observers, part):
             observer.merge(sight)
-
-    unread = aligned.scan_windows(see, merge, reference=False, parts=parts)
-    return MapSurvey(pixels.total().columns, pixels.total().counts, areas.total().counts, under, unread)

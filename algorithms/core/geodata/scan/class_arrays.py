@@ -15,11 +15,11 @@ def class_array(runs: Runs | None, classes: np.ndarray, window: Window, count: i
     """A window with 1 + the index of each run's class, and 0 where there is none. There are `count` classes."""
     dtype = np.min_scalar_type(count + 1)
     if runs is None:
-        return np.zeros((window.height, window.width), dtype)
+        return np.zeros(window.shape, dtype)
     part = runs.to_array(np.maximum(classes + 1, 0).astype(dtype), 0)
     if runs.window == window:
         return part
-    array = np.zeros((window.height, window.width), dtype)
+    array = np.zeros(window.shape, dtype)
     array[runs.window.within(window)] = part
     return array
 
@@ -27,7 +27,7 @@ def class_array(runs: Runs | None, classes: np.ndarray, window: Window, count: i
 def read_apart(aligned: AlignedLayers, lookup: ClassLookup, window: Window) -> tuple[np.ndarray, np.ndarray]:
     """The reference and the map as class arrays, each also where the other has no class."""
     count, index = len(lookup.classes), {entry.code: position for position, entry in enumerate(lookup.classes)}
-    truth, mapped = aligned.runs(window, maps=False), aligned.runs(window, reference=False)
+    truth, mapped = aligned.runs(window, maps=False), aligned.without_reference().runs(window)
     # Away from the reference the map may hold values that the reading has not met.
     meanings = map(lookup.map_classes.meaning, list(lookup.map_classes.layer.values))
     map_classes = np.array([-1 if isinstance(m, Status) else index.get(m, -1) for m in meanings])

@@ -62,6 +62,14 @@ class Stretches:
             return self.indices.take(np.searchsorted(self.starts, positions, "right") - 1)
         return self.indices.repeat(np.diff(np.searchsorted(positions, self.starts), append=len(positions)))
 
+    def at_runs(self, starts: np.ndarray) -> np.ndarray:
+        """As `at`, for positions that include all of `self.starts`, so that they need not be searched for."""
+        if len(starts) > 8 * len(self.starts):
+            return self.at(starts)
+        opens = np.zeros(self.window.size, bool)
+        opens[self.starts[1:]] = True
+        return self.indices.take(np.cumsum(opens.take(starts)))
+
 
 def cover(spans: Spans, window: Window) -> Stretches:
     """1 under any span and 0 elsewhere."""

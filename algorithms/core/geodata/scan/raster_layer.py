@@ -12,7 +12,7 @@ from ...metrics.classes.values import MAX_CLASSES, Encoding, Gap, Kind, LayerVal
 from ...metrics.ledger import Status
 from ..io.class_raster import open_classes
 from ..io.codebook import RasterCodebook
-from ..io.raster import RasterSource, bits
+from ..io.raster import Raster, RasterSource, bits
 from ..scanner import Scanner
 from ..space.grid import Grid, Window
 from ..space.warp import AlignedRaster
@@ -23,16 +23,13 @@ _SURVEY_WINDOWS = 256
 
 
 class RasterLayer:
-    """A raster of classes on `grid`, which is its own unless given."""
+    """A raster of classes on a grid."""
 
     absent = Status.OUTSIDE_REFERENCE
 
-    def __init__(self, source: RasterSource, grid: Grid | None = None) -> None:
-        self.name, self.crs = source.name, source.crs
-        self.raster = open_classes(source)
-        self.aligned = AlignedRaster(self.raster, grid or self.raster.grid)
-        self.codebook = RasterCodebook(self.raster)
-        self.extent = self.raster.grid.bounds
+    def __init__(self, raster: Raster, grid: Grid) -> None:
+        self.raster, self.aligned, self.codebook = raster, AlignedRaster(raster, grid), RasterCodebook(raster)
+        self.name, self.crs, self.extent = raster.source.name, raster.source.crs, raster.grid.bounds
 
     def patch(self, window: Window) -> PixelPatch | None:
         """None if the window lies outside the raster."""
@@ -83,3 +80,9 @@ class RasterLayer:
             spread = windows[:: -(-len(windows) // _SURVEY_WINDOWS)]
             scanner.scan(spread, distinct, found.update, until=is_no_mask, minor=True)
         return replace(met, surveyed=frozenset(found))
+
+
+def open_layer(source: RasterSource, grid: Grid | None = None) -> RasterLayer:
+    """On `grid`, or else on its own."""
+    raster = open_classes(source)
+    return RasterLayer(raster, grid or raster.grid)

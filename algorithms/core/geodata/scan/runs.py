@@ -60,7 +60,6 @@ class Runs:
 
     def by_feature(self, spans: Spans) -> Tally:
         """Counts by (feature, reference, first map). Features that overlap each get their own."""
-        spans = spans.clipped(self.window)
         span, run, lengths = self.pieces(spans)
         # Spans come feature by feature. Numbering those of this window keeps the tally dense.
         is_first = np.diff(spans.feature, prepend=-1) != 0

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +21,6 @@ from ..io.codebook import Codebook
 from ..scanner import Scanner
 from ..space.grid import EDGE, Grid, Window
 from .patches import Stretches, cover, paint
-from .runs import Runs
 
 
 @dataclass(frozen=True)
@@ -40,13 +38,6 @@ class PointPatch:
     positions: np.ndarray
     points: np.ndarray
     indices: np.ndarray
-
-    def runs(self, keep: np.ndarray, maps: Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, ...]]) -> Runs | None:
-        """Some of the points as runs. `maps` gives the maps' values from their positions and their indices."""
-        starts, points = self.positions[keep], self.points[keep]
-        if not len(starts):
-            return None
-        return Runs(self.window, starts, np.ones_like(starts), self.indices[keep], maps(starts, points), points=points)
 
 
 class VectorLayer:
@@ -78,11 +69,11 @@ class VectorLayer:
 class OutlineLayer(VectorLayer):
     """Polygons or lines. Unless the layer is `complete`, ground far from them is not even read."""
 
-    def __init__(self, placed: PlacedFeatures, grid: Grid, *, has_background: bool) -> None:
+    def __init__(self, placed: PlacedFeatures, *, has_background: bool) -> None:
         super().__init__(placed)
         self.complete = has_background or self.kind is Kind.FOOTPRINTS
         self.uncovered = self.codebook.index(Gap.UNCOVERED)
-        self.outlines = Outlines(placed.shapes, grid)
+        self.outlines = Outlines(placed.shapes)
 
     def patch(self, window: Window) -> OutlinePatch | None:
         """The window, or the part of it that holds features; None if that is nothing."""
@@ -99,7 +90,7 @@ class OutlineLayer(VectorLayer):
 
 
 class PointLayer(VectorLayer):
-    """Points, each a sample. `feature`, `column` and `row` describe those on the grid, top to bottom."""
+    """Points, each a sample. `feature`, `column`, `row` and `point_labels` are of those on the grid, from the top."""
 
     def __init__(self, placed: PlacedFeatures, grid: Grid) -> None:
         super().__init__(placed)
@@ -114,37 +105,28 @@ class PointLayer(VectorLayer):
             order = order[cover(ground, grid.window).at(positions[order]) > 0]
         self.column, self.row = grid.window.pixel(positions[order])
         self.feature = placed.shapes.ring_feature[points[order]]
+        self.point_labels = self.labels[self.feature]
 
-    def within(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        """The points in a window, and their ascending positions in it."""
+    def within(self, window: Window) -> PointPatch:
         first, stop = np.searchsorted(self.row, (window.y, window.bottom))
         columns = self.column[first:stop]
         points = first + np.flatnonzero((columns >= window.x) & (columns < window.right))
-        return points, window.position(self.column[points], self.row[points])
+        positions = window.position(self.column[points], self.row[points])
+        return PointPatch(window, positions, points, self.point_labels[points])
 
     def patch(self, window: Window) -> PointPatch | None:
-        points = self.within(window)[0]
-        if not len(points):
-            return None
-        column, row = self.column[points], self.row[points]
-        window = Window.around(column, row)
-        return PointPatch(window, window.position(column, row), points, self.labels[self.feature[points]])
-
-    def recalled(self, window: Window, under: np.ndarray) -> Runs | None:
-        """A window's runs from the maps' values under the points, which saves decoding the maps a second time."""
-        patch = self.patch(window)
-        if patch is None:
-            return None
-        return patch.runs(under[0, patch.points] >= 0, lambda _, points: tuple(under[:, points]))
+        """The part of a window that holds points, if there is one."""
+        points = self.within(window).points
+        return self.within(Window.around(self.column[points], self.row[points])) if len(points) else None
 
 
-def polygon_outlines(placed: PlacedFeatures, grid: Grid, parameter: Param) -> Outlines:
+def polygon_outlines(placed: PlacedFeatures, parameter: Param) -> Outlines:
     """The outlines of a layer that must hold polygons."""
     require_polygons(placed.features, placed.dimension, placed.has_geometry, parameter)
-    return Outlines(placed.shapes, grid)
+    return Outlines(placed.shapes)
 
 
 def vector_layer(placed: PlacedFeatures, grid: Grid, *, has_background: bool) -> OutlineLayer | PointLayer:
     if placed.dimension == POINT:
         return PointLayer(placed, grid)
-    return OutlineLayer(placed, grid, has_background=has_background)
+    return OutlineLayer(placed, has_background=has_background)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Union
+from typing import Union
 
 import numpy as np
 
@@ -15,12 +15,10 @@ from .byte_counts import count_bytes, look_up_bytes
 from .patches import PixelPatch, Stretches
 from .raster_layer import RasterLayer
 from .runs import Runs, find_bounds
-from .vector_layers import (
-    OutlineLayer,
-    OutlinePatch,
-    PointLayer,
-    PointPatch,
-)
+from .vector_layers import OutlineLayer, OutlinePatch, PointLayer, PointPatch
+
+SIZE_STEP = 1.005
+Reference = Union[RasterLayer, OutlineLayer, PointLayer]
 
 
 @dataclass(frozen=True)
@@ -34,11 +32,6 @@ class WindowLayers:
     area: Stretches | None
     _runs: dict[int, Runs | None] = field(default_factory=dict, compare=False)
 
-    @classmethod
-    def of_runs(cls, runs: Runs) -> WindowLayers:
-        """A window whose runs are known without reading it."""
-        return cls(runs.window, None, None, (), Stretches.uniform(runs.window, 1), {0: runs})
-
     @property
     def assessed(self) -> int:
         """How many pixels or points are in runs."""
@@ -47,24 +40,24 @@ class WindowLayers:
         runs = self.cut()
         return int(runs.lengths.sum()) if runs else 0
 
-    def count(self) -> Tally | None:
-        """Pixels by the codebook indices of the reference (0 if it is not read) and of each map."""
-        if self._bytes():
-            return self._count_part(self.window)
-        runs = self.runs()
-        return Tally.of([runs.reference, *runs.maps], runs.lengths) if runs else None
+    def count(self) -> Tally:
+        """Pixels by the codebook indices of the reference (0 if there is none) and of each map."""
+        counts = self._count_strips(0)
+        _strip, *indices = counts.columns
+        return Tally(tuple(indices), counts.counts)
 
-    def measure(self, areas: PixelAreas) -> list[tuple[Tally, Tally]]:
+    def measure(self, areas: PixelAreas) -> tuple[Tally, Tally]:
         """As `count`, and the same rows with their ground areas. A first column is the `size_step` of the pixels."""
-        if self._bytes() and (parts := areas.even_parts(self.window)):
-            counted = ((self._count_part(part), area) for part, area in parts)
-            stepped = ((Tally((np.full(len(c), size_step(a)), *c.columns), c.counts), a) for c, a in counted)
-            return [(counts, Tally(counts.columns, counts.counts * area)) for counts, area in stepped]
+        if (by_strip := areas.of_strips(self.window)) is not None:
+            counts = self._count_strips(areas.steady if len(by_strip) > 1 else 0)
+            strip, *indices = counts.columns
+            columns = size_step(by_strip[strip]), *indices
+            return Tally(columns, counts.counts), Tally(columns, counts.counts * by_strip[strip])
         if (runs := self.runs(areas.steady)) is None:
-            return []
-        area = areas.of(runs)
-        columns = [size_step(area), runs.reference, *runs.maps]
-        return [(Tally.of(columns, runs.lengths), Tally.of(columns, runs.lengths * area))]
+            return (Tally.empty(2 + len(self.maps)),) * 2
+        area = areas.of_runs(runs)
+        columns = size_step(area), runs.reference, *runs.maps
+        return Tally.of(columns, runs.lengths), Tally.of(columns, runs.lengths * area)
 
     def at(self, positions: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
         """Which of some ascending positions are assessed, and there the indices as `count` has them."""
@@ -100,19 +93,33 @@ class WindowLayers:
         plain = [patch for patch in patches if isinstance(patch, PixelPatch) and patch.is_bytes]
         return plain if self.area is None and len(patches) == len(plain) <= 2 else []
 
-    def _count_part(self, part: Window) -> Tally:
-        """Bytes are counted raw, and only their distinct combinations are encoded."""
-        plain, crop = self._bytes(), part.within(self.window)
-        values, counts = count_bytes([patch.values[crop].view(np.uint8).ravel() for patch in plain])
-        indices = [patch.codebook.encode(raw.view(patch.values.dtype)) for patch, raw in zip(plain, values)]
-        return Tally.of([*([] if self.reference else [np.zeros(len(counts), np.int16)]), *indices], counts)
+    def _count_strips(self, every: int) -> Tally:
+        """As `count`, after a first column for the window's strips of `every` columns; with 0 it is all one strip."""
+        window = self.window
+        if plain := self._bytes():  # they are counted raw, and only their distinct combinations are encoded
+            crops = [part.within(window) for part in (window.cut(every, window.bottom) if every else [window])]
+            parts = [count_bytes([patch.values[crop].view(np.uint8).ravel() for patch in plain]) for crop in crops]
+            strip = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+            raw = Tally.joined(parts)
+            indices = [p.codebook.encode(column.view(p.values.dtype)) for p, column in zip(plain, raw.columns)]
+            return Tally.of([strip, *([] if self.reference else [0 * strip]), *indices], raw.counts)
+        if (runs := self.runs(every)) is None:
+            return Tally.empty(2 + len(self.maps))
+        if not every:
+            counts = Tally.of([runs.reference, *runs.maps], runs.lengths)
+            return Tally((np.zeros(len(counts), np.int64), *counts.columns), counts.counts)
+        strip = runs.lookup(np.zeros(window.height, np.int16), window.strips(every).astype(np.int16))
+        return Tally.of([strip, runs.reference, *runs.maps], runs.lengths)
 
     def _cut(self, every: int) -> Runs | None:
         window, area = self.window, self.area
         patch = self.reference or Stretches.uniform(window, 0)
         if isinstance(patch, PointPatch):
             keep = area.at(patch.positions) > 0 if area else np.ones(len(patch.points), bool)
-            return patch.runs(keep, lambda starts, _: self._mapped(starts))
+            if not len(starts := patch.positions[keep]):
+                return None
+            lengths, points = np.ones_like(starts), patch.points[keep]
+            return Runs(window, starts, lengths, patch.indices[keep], self._mapped(starts), points=points)
         patches = [patch, *self.maps, *([area] if area else [])]
         arrays = [array for entry in patches if isinstance(entry, PixelPatch) for array in entry.arrays]
         cuts = [entry.starts for entry in patches if isinstance(entry, Stretches)]
@@ -124,9 +131,9 @@ class WindowLayers:
         else:
             starts, lengths = bounds[:-1], bounds[1:] - bounds[:-1]
         if area:
-            keep = np.flatnonzero(area.at(starts))
+            keep = np.flatnonzero(area.at_runs(starts))
             starts, lengths = starts.take(keep), lengths.take(keep)
-        reference = patch.at(starts)
+        reference = patch.at_runs(starts) if isinstance(patch, Stretches) and not area else patch.at(starts)
         if self.layer and (absent := self.layer.absent_index()) is not None:
             keep = np.flatnonzero(reference != absent)
             starts, lengths, reference = starts.take(keep), lengths.take(keep), reference.take(keep)
@@ -137,14 +144,6 @@ class WindowLayers:
         return tuple(patch.at(positions) for patch in self.maps)
 
 
-Reference = Union[RasterLayer, OutlineLayer, PointLayer]
-
-
-SIZE_STEP = 1.005
-
-
-def size_step(area: Any) -> Any:
+def size_step(area: np.ndarray) -> np.ndarray:
     """Ground areas as whole powers of SIZE_STEP, from which the range of sizes on any ground can be told later."""
-    if isinstance(area, np.ndarray) and area.strides == (0,):
-        return np.broadcast_to(size_step(area[0]), len(area))
     return np.rint(np.log(area) / np.log(SIZE_STEP)).astype(np.int32)

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...findings import Finding, warning
-from ...metrics.confusion.matrix import ConfusionMatrix
-from ...metrics.evidence import ReferenceKind, fit_the_map, is_complete
+from ...metrics.evidence import ReferenceKind, kind_of_points
 from ...metrics.ledger import Ledger
-from ..reference.ground_evidence import reference_ground
+from ..reference.ground_evidence import is_plainly_complete, kind_of_ground, reference_extent
 from ..scan.aligned_layers import AlignedLayers
 from ..scan.runs import Runs
-from ..scan.vector_layers import OutlineLayer, PointLayer
+from ..scan.vector_layers import PointLayer
 from ..space.grid import Window
 from . import wording
 from .labelled_ground import LabelledGround
@@ -41,20 +40,15 @@ def outlook(
     """`classify` gives each pixel an index into `mapped`, the reference's counts, or a higher one for no score."""
     aligned, kind, labelled = ground.aligned, ground.sizes.kind, mapped.sum()
     layer, shares = aligned.reference, np.full(len(mapped), np.nan)
-    if kind is None and not isinstance(layer, PointLayer):
-        is_footprints = isinstance(layer, OutlineLayer) and layer.complete
-        if is_footprints or is_complete(labelled, reference_ground(aligned, ledger)):
-            kind = ReferenceKind.COMPLETE
+    if kind is None and not isinstance(layer, PointLayer) and is_plainly_complete(aligned, ledger, labelled):
+        kind = ReferenceKind.COMPLETE
     if kind is None or kind.is_picked:
-        counts, within_reach = _count_map(aligned, classify, len(mapped))
+        counts, in_extent = _count_map(aligned, classify, len(mapped))
         shares = counts / counts.sum()
         if kind is None and isinstance(layer, PointLayer):
-            is_random = fit_the_map(ConfusionMatrix((), np.diag(mapped), 0 * mapped, 0 * mapped), shares)
-            kind = ReferenceKind.RANDOM_POINTS if is_random else ReferenceKind.OTHER_POINTS
+            kind = kind_of_points(mapped, shares)
         elif kind is None:
-            scored = counts.sum() if aligned.area else within_reach
-            is_whole = np.isfinite(reference_ground(aligned, ledger)) and is_complete(labelled, scored)
-            kind = ReferenceKind.COMPLETE if is_whole else ReferenceKind.SITES
+            kind, _ = kind_of_ground(aligned, ledger, labelled, counts.sum(), lambda: in_extent)
         if kind.is_picked:
             sentence = wording.SITES if kind is ReferenceKind.SITES else wording.OTHER_POINTS
             return Outlook(kind, shares, (warning(sentence(share=labelled / counts.sum())), *ground.sizes.findings))
@@ -65,7 +59,7 @@ def _heavy_points(ground: LabelledGround) -> Iterator[Finding]:
     """Warn where one point of a sample stands for much ground beside the rarest class."""
     points, weights = ground.aligned.reference, ground.sizes.by_point
     if weights is not None and isinstance(points, PointLayer):
-        classes = ground.labels[points.labels[points.feature]]
+        classes = ground.labels[points.point_labels]
         totals = np.bincount(classes[classes >= 0], weights[classes >= 0])
         if totals.any() and (share := weights.max() / totals[totals > 0].min()) >= _HEAVY_POINT:
             yield warning(wording.HEAVY_POINTS(share=share))
@@ -73,19 +67,19 @@ def _heavy_points(ground: LabelledGround) -> Iterator[Finding]:
 
 def _count_map(aligned: AlignedLayers, classify: Callable[[Window], np.ndarray], size: int) -> tuple[np.ndarray, int]:
     """The scored pixels within AREA by their index, and how many of them lie within the reference's extent."""
-    raster, reach = aligned.maps[0].raster, aligned.reach()
+    raster, extent = aligned.maps[0].raster, reference_extent(aligned)
 
     def count(runs: Runs) -> tuple[np.ndarray, int]:
         window, indices = runs.window, runs.to_array(np.zeros(len(runs.starts), np.min_scalar_type(size)), size)
         for piece in raster.pieces(window):
             part = indices[piece.within(window)]
             np.maximum(part, classify(piece), out=part)
-        near = reach.grown(0, window)
-        within = np.count_nonzero(indices[near.within(window)] < size) if min(near.width, near.height) > 0 else 0
+        near = extent.clipped(window)
+        within = 0 if near.is_empty else np.count_nonzero(indices[near.within(window)] < size)
         return np.bincount(indices.ravel(), minlength=size)[:size], int(within)
 
     parts: list[tuple[np.ndarray, int]] = []
     aligned.scanner.passes += 1
-    aligned.scan(count, parts.append, maps=False, reference=False)
+    aligned.without_reference().scan(count, parts.append, maps=False)
     counts, within = zip(*parts)
     return np.sum(counts, axis=0), sum(within)

@@ -40,17 +40,10 @@ class PixelSizes:
 
     def of_window(self, window: Window) -> np.ndarray | None:
         """The ground of each pixel, shaped (rows, columns)."""
-        if self.pixel_areas is None:
-            return None
-        steady = self.pixel_areas.steady
-        strips, strip = np.unique(np.arange(window.x, window.right) // steady, return_inverse=True)
-        rows = np.arange(window.y, window.bottom)[:, None]
-        return self.pixel_areas.at((strips[None] + 0.5) * steady, rows + 0.5).take(strip, axis=1)
+        return self.pixel_areas.of_window(window) if self.pixel_areas else None
 
     def at(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
-        """The ground of some pixels: as everywhere, that at the middle of their strip of columns."""
-        areas = self.pixel_areas
-        return None if areas is None else areas.at((columns // areas.steady + 0.5) * areas.steady, rows + 0.5)
+        return self.pixel_areas.of_pixels(columns, rows) if self.pixel_areas else None
 
 
 def weigh(aligned: AlignedLayers, labels: np.ndarray, weighting: Weighting) -> PixelSizes:
@@ -64,7 +57,7 @@ def weigh(aligned: AlignedLayers, labels: np.ndarray, weighting: Weighting) -> P
         return PixelSizes(pixel_areas=areas, findings=(*unused, *([note(wording.UNEQUAL_PIXELS())] if areas else [])))
     if (design := design_without_map(aligned, weighting.strata, is_label)) is None:
         return PixelSizes()
-    labelled = is_label[layer.labels[layer.feature]]
+    labelled = is_label[layer.point_labels]
     if (weights := design.weights(labelled)) is None:
         return PixelSizes(ReferenceKind.OTHER_POINTS, findings=(*unused, warning(wording.STRATUM_WITHOUT_POINTS())))
     stray = 0 if aligned.area else np.count_nonzero(labelled & (design.stratum < 0))
@@ -79,7 +72,7 @@ def _unequal_areas(aligned: AlignedLayers, is_label: np.ndarray) -> PixelAreas |
         return None
 
     def steps_in(runs: Runs) -> list[int]:
-        found = size_step(areas.of(runs)[is_label.take(runs.reference)])
+        found = size_step(areas.of_runs(runs)[is_label.take(runs.reference)])
         return [int(found.min()), int(found.max())] if len(found) else []
 
     aligned.scanner.passes += 1

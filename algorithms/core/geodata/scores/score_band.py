@@ -58,7 +58,7 @@ class ScoreBand:
             for piece in self.stack.windows(window) if self.stack else ():
                 self._settle_fills(piece, pixels.values[piece.within(window)], blank[piece.within(window)])
             return pixels.values.clip(0, 1) if self.stack and self.stack.are_fractions else pixels.values, blank
-        shares = np.empty((window.height, window.width), np.float32)
+        shares = np.empty(window.shape, np.float32)
         for piece in self.stack.windows(window):
             scores, part = self.stack.read(piece), shares[piece.within(window)]
             part[:] = self.stack.shares(scores.values)[self.index]

@@ -21,7 +21,7 @@ def write_whole(
     """`compute` is asked for pieces small enough to read all bands of."""
 
     def fill(window: Window) -> Piece:
-        values = np.empty((window.height, window.width), coding.dtype)
+        values = np.empty(window.shape, coding.dtype)
         for piece in raster.pieces(window):
             values[piece.within(window)] = compute(piece)
         return window, values

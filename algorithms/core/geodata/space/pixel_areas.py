@@ -13,6 +13,7 @@ from .grid import Grid, Window
 # Areas are interpolated in a lattice whose nodes lie this many radians apart, as far as their number allows.
 _SPACING, _MOST_NODES, _USUAL_COLUMNS = 0.002, 257, 33
 _EQUAL = 2e-6  # areas that differ by less than this share count as one
+_MOST_STRIPS = 8  # of a window, for them to be worth counting one by one
 # Where interpolation may err by the first share, the lattice gets more columns; by the second, as at the limb of the
 # globe, each pixel is measured.
 _COARSE, _ROUGH = 5e-4, 2e-2
@@ -53,29 +54,37 @@ class PixelAreas:
             areas[rough] = np.where(measured > 0, measured, areas[rough])
         return areas
 
-    def of(self, runs: Runs) -> np.ndarray:
-        """The area of one pixel of each run. Runs must have been cut at every `steady` columns."""
-        window, table = runs.window, self._table(runs.window)
+    def of_pixels(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The area that whole pixels are counted with: that at the middle of their strip of `steady` columns."""
+        return self.at((columns // self.steady + 0.5) * self.steady, rows + 0.5)
+
+    def of_runs(self, runs: Runs) -> np.ndarray:
+        """As `of_pixels` for one pixel of each run. Runs must have been cut at every `steady` columns."""
+        window, table = runs.window, self._by_row_and_strip(runs.window)
         if np.ptp(table) <= _EQUAL * table.max():
             return np.broadcast_to(table.mean(), len(runs.starts))
-        strips = np.arange(window.x, window.right) // self.steady
-        return table.take(runs.lookup(np.arange(window.height) * table.shape[1], strips - strips[0]))
+        return table.take(runs.lookup(np.arange(window.height) * table.shape[1], window.strips(self.steady)))
 
-    def even_parts(self, window: Window) -> list[tuple[Window, float]]:
-        """A window as a few parts, each with the one area of its pixels; none if that would take many."""
-        if window.width > 8 * self.steady:
-            return []
-        table = self._table(window)
-        if np.ptp(table, axis=0).max() > _EQUAL * table.max():
-            return []
-        edges = [window.x, *range((window.x // self.steady + 1) * self.steady, window.right, self.steady), window.right]
-        parts = (Window(left, window.y, right - left, window.height) for left, right in zip(edges, edges[1:]))
-        return list(zip(parts, table.mean(axis=0)))
+    def along(self, window: Window, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The whole area of short stretches of a window's rows, which need not keep to a strip."""
+        columns, rows = window.pixel(starts)
+        return lengths * self.at(columns + lengths / 2, rows + 0.5)
 
-    def _table(self, window: Window) -> np.ndarray:
-        """The area of a pixel by a window's rows, and by its strips of `steady` columns."""
-        middles = (np.arange(window.x // self.steady, (window.right - 1) // self.steady + 1) + 0.5) * self.steady
-        return self.at(middles[None], np.arange(window.y, window.bottom)[:, None] + 0.5)
+    def of_window(self, window: Window) -> np.ndarray:
+        """As `of_pixels` for all of a window, shaped (rows, columns)."""
+        return self._by_row_and_strip(window).take(window.strips(self.steady), axis=1)
+
+    def of_strips(self, window: Window) -> np.ndarray | None:
+        """As `of_pixels` for each strip of a window; None if they are many, or if it changes from row to row."""
+        if window.width > _MOST_STRIPS * self.steady:
+            return None
+        # Between the lattice's rows it changes steadily.
+        table = self._by_row_and_strip(window, np.clip(self._rows - 0.5, window.y, window.bottom - 1))
+        return table.mean(axis=0) if np.ptp(table, axis=0).max() <= _EQUAL * table.max() else None
+
+    def _by_row_and_strip(self, window: Window, rows: np.ndarray | None = None) -> np.ndarray:
+        columns = np.arange(window.x - window.x % self.steady, window.right, self.steady)
+        return self.of_pixels(columns[None], (np.arange(window.y, window.bottom) if rows is None else rows)[:, None])
 
 
 def _between(positions: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,6 +30,9 @@ class CrossTable:
     ledger: Ledger
     findings: tuple[Finding, ...]
     count_unmapped: bool
+
+    def noting(self, findings: Iterable[Finding]) -> CrossTable:
+        return replace(self, findings=(*self.findings, *findings))
 
     @property
     def is_answer(self) -> np.ndarray:

@@ -17,7 +17,7 @@ from ..ledger import Status
 from ..tally import Tally
 from .estimators import Design, f1_influence, indicators
 from .intervals import Intervals, intervals
-from .strata import HECTARE, Strata
+from .strata import HECTARE, PointDesign, Strata
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,15 @@ class LabelledPoints:
     reference: np.ndarray
     mapped: np.ndarray
     counts: np.ndarray
+
+    @classmethod
+    def of(cls, design: PointDesign, labelled: np.ndarray, reference: np.ndarray, mapped: np.ndarray) -> LabelledPoints:
+        """The `labelled` points in the strata, and those off the grid. Classes have the points on their last axis."""
+        used, elsewhere = labelled & (design.stratum >= 0), np.flatnonzero(design.off_grid)
+        nowhere = np.full((*reference.shape[:-1], len(elsewhere)), Status.OUTSIDE_MAP)
+        reference, mapped = (np.concatenate([side[..., used], nowhere], axis=-1) for side in (reference, mapped))
+        counts = np.append(np.ones(used.sum(), np.int64), design.off_grid[elsewhere])
+        return cls(np.append(design.stratum[used], elsewhere), reference, mapped, counts)
 
 
 @dataclass(frozen=True)
@@ -58,28 +67,21 @@ class Estimate:
     neediest: MapClass  # the stratum where more points would help most
 
 
-def sample_cells(
-    strata: Strata, stratum: np.ndarray, reference: np.ndarray, mapped: np.ndarray, counts: np.ndarray
-) -> tuple[SampleCells | None, list[Finding]]:
+def sample_cells(strata: Strata, points: LabelledPoints) -> tuple[SampleCells | None, list[Finding]]:
     """The design over the strata that have points, or None if one that matters has none."""
     if not strata.areas[~strata.is_unmapped].any():
         raise GeoF1Error(wording.STRATA_APART())
-    sizes = np.bincount(stratum, counts, len(strata.names))
+    sizes = np.bincount(points.stratum, points.counts, len(strata.names))
     if (empty := (sizes == 0) & ~strata.may_lack_points).any():
         share = strata.areas[empty].sum() / strata.areas[~strata.is_unmapped].sum()
         return None, [warning(wording.EMPTY_STRATA(strata=strata.only(empty).names, share=share))]
     sampled = sizes > 0
     kept, is_enumerated, is_minor = strata.only(sampled), sizes >= strata.pixels, strata.may_lack_points
-    design = Design(
-        (np.cumsum(sampled) - 1)[stratum],
-        counts,
-        kept.areas / kept.areas.sum(),
-        is_enumerated[sampled],
-        is_minor[sampled],
-    )
+    stratum, shares = (np.cumsum(sampled) - 1)[points.stratum], kept.areas / kept.areas.sum()
+    design = Design(stratum, points.counts, shares, is_enumerated[sampled], is_minor[sampled])
     single = strata.only((sizes == 1) & ~is_minor & ~is_enumerated).names
     findings = [warning(wording.SINGLE_POINT_STRATA(strata=single))] if single else []
-    return SampleCells(kept, design, reference, mapped), findings
+    return SampleCells(kept, design, points.reference, points.mapped), findings
 
 
 def adjust(
@@ -89,7 +91,7 @@ def adjust(
     shift = -min(Status)
     kinds = Tally.of([points.stratum, np.maximum(points.reference, -1) + shift, points.mapped + shift], points.counts)
     stratum, reference, mapped = kinds.columns
-    cells, findings = sample_cells(strata, stratum, reference - shift, mapped - shift, kinds.counts)
+    cells, findings = sample_cells(strata, LabelledPoints(stratum, reference - shift, mapped - shift, kinds.counts))
     if cells is None:
         return None, findings
     count, design, given = len(classes), cells.design, cells.reference >= 0

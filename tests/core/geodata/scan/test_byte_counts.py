@@ -29,8 +29,8 @@ def test_combinations_equal_a_count_one_by_one(size, run):
                 for codes in (first, second)
                 if codes is not None
             ]
-            values, counts = count_bytes(layers)
-            found = dict(zip(zip(*(column.tolist() for column in values)), counts.tolist()))
+            tally = count_bytes(layers)
+            found = dict(zip(zip(*(column.tolist() for column in tally.columns)), tally.counts.tolist()))
             assert found == Counter(zip(*(layer.tolist() for layer in layers)))
 
 

@@ -4,7 +4,7 @@ from builders import TILED, box, patchy, spoiled
 from geof1.algorithms.core.geodata.geometry.shapes import to_wkb
 from geof1.algorithms.core.geodata.io.raster import RasterSource
 from geof1.algorithms.core.geodata.io.vector import Features, Records
-from geof1.algorithms.core.geodata.scan.aligned_layers import AlignedLayers
+from geof1.algorithms.core.geodata.scan.aligned_layers import align
 from geof1.algorithms.core.geodata.scan.components import count_patches, lowest_linked
 from geof1.algorithms.core.geodata.scanner import Scanner
 from geof1.algorithms.core.geodata.space.crs import Crs
@@ -22,7 +22,7 @@ def test_patches_are_counted_as_scipy_counts_them_whatever_the_windows(make, sca
     if seed % 2:
         area = Features("area", Crs(), Records([1], [to_wkb(ogr.CreateGeometryFromWkt(box(3, 5, 29, 27)))], {}))
         inside = values[5:27, 3:29]
-    aligned = AlignedLayers([source], source, area, Scanner())
+    aligned = align([source], source, area, Scanner())
     aligned.scan(lambda runs: None, lambda nothing: None)
     classes = np.array([{1: 0, 2: 1, 3: 1}.get(value, -3) for value in aligned.reference.codebook.values])
     expected = [ndimage.label(inside == 1)[1], ndimage.label(inside >= 2)[1], 0]
