@@ -18,10 +18,10 @@ ALLOWED = {
 }
 
 
-def imports(module, *, on_loading=False):
+def imports(module):
     """The modules that one imports: the plugin's own from `algorithms` on, and of others the top package."""
     tree, package = ast.parse(MODULES[module].read_text(encoding="utf-8")), module.split(".")[:-1]
-    for node in tree.body if on_loading else ast.walk(tree):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
@@ -55,8 +55,9 @@ def test_features_import_no_other_feature_and_qgis_only_in_two_modules():
             assert not parts_imported(module) & {"qgis", "core.bridge"}, module
 
 
-def test_there_are_no_import_circles():
-    graph = {module: set(imports(module, on_loading=True)) & set(MODULES) for module in MODULES}
+def test_there_are_no_import_circles_even_for_types_or_inside_functions():
+    graph = {module: set(imports(module)) & set(MODULES) for module in MODULES}
+    graph["core.sentences"].remove("core.language")  # `str` of a message says it in English
     assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
 
 

@@ -13,29 +13,21 @@ if TYPE_CHECKING:
 
 
 class Assess(Algorithm):
-    def name(self) -> str:
-        return "assess"
+    short_id = "assess"
+    title = "Assess classification"
+    keywords = "accuracy,f1,confusion matrix,precision,recall,iou,kappa,validation"
+    help_text = (
+        "Scores a classified map against a reference, class by class, and warns when high accuracy hides "
+        "a class that fails.\n"
+        "Give the map and one reference: a raster on any grid, or polygons, lines or points with a class "
+        "field. Polygons without a class field are footprints of one class, with background all around.\n"
+        "A sample from “Draw sample” is weighted by area, with intervals. Digitized sites and picked points "
+        "may not stand for the whole map, so the verdict can be “undecided”.\n"
+        "The table has precision, recall, F1, IoU and a diagnosis for each class. The report adds the "
+        "verdict, the confusion matrix, what to do next and an account of everything that was left out."
+    )
 
-    def displayName(self) -> str:
-        return tr("Assess classification")
-
-    def tags(self) -> list[str]:
-        return tr("accuracy,f1,confusion matrix,precision,recall,iou,kappa,validation").split(",")
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Scores a classified map against a reference, class by class, and warns when high accuracy hides "
-            "a class that fails.\n"
-            "Give the map and one reference: a raster on any grid, or polygons, lines or points with a class "
-            "field. Polygons without a class field are footprints of one class, with background all around.\n"
-            "A sample from “Draw sample” is weighted by area, with intervals. Digitized sites and picked points "
-            "may not stand for the whole map, so the verdict can be “undecided”.\n"
-            "The table has precision, recall, F1, IoU and a diagnosis for each class. The report adds the "
-            "verdict, the confusion matrix, what to do next and an account of everything that was left out."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         form.classified_map()
         form.reference()
         form.area()
@@ -86,14 +78,14 @@ class Assess(Algorithm):
         weighting, tolerance = Weighting(inputs[Param.AREA_ADJUSTED], inputs[Param.STRATA]), inputs[Param.TOLERANCE]
         aligned = job.align(source)
         job.scanner.passes = 1 + outputs.may_read_whole_map(aligned) + wants(Param.OUTPUT_ERROR_MAP) + bool(tolerance)
-        overview, features, zones = (
-            Overview(aligned),
-            outputs.watch_features(job, aligned),
-            outputs.watch_zones(job, aligned),
-        )
+        overview = Overview(aligned)
+        features = outputs.watch_features(job, aligned)
+        zones = outputs.watch_zones(job, aligned)
         observers: list[Any] = [overview, *filter(None, (features, zones))]
         with_areas = wants(Param.OUTPUT_MATRIX) or wants(Param.OUTPUT_WORKBOOK)
-        counted = count_map(aligned, inputs.class_rules(), weighting, observers, [overview.map], with_areas=with_areas)
+        counted = count_map(
+            aligned, inputs.class_rules(), weighting, observers, [overview.whole_map], with_areas=with_areas
+        )
 
         table, run = counted.table, run_facts(aligned, counted, weighting, tolerance)
         relaxed = relaxed_f1(aligned, table, tolerance, zones) if tolerance else None

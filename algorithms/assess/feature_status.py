@@ -13,7 +13,7 @@ from ..core.geodata.scan.aligned_layers import AlignedLayers
 from ..core.geodata.scan.vector_layers import OutlineLayer, PointLayer
 from ..core.geodata.scan.window_layers import WindowLayers
 from ..core.geodata.space.grid import Window
-from ..core.metrics.classes.class_rules import ClassLookup
+from ..core.metrics.classes.class_lookup import ClassLookup
 from ..core.metrics.ledger import Ledger, Status
 from ..core.metrics.sampling.drawn_sample import UNSURE
 from ..core.metrics.tally import Tally, TallySum
@@ -58,7 +58,8 @@ class FeatureWatch:
     def merge(self, part: Tally | np.ndarray) -> None:
         if isinstance(part, Tally):
             self._under.add(part)
-        self._placed[part.columns[0] if isinstance(part, Tally) else part] = True
+            part, *_ = part.columns
+        self._placed[part] = True
 
     def results(self, lookup: ClassLookup) -> FeatureResults:
         layer = self.layer
@@ -70,12 +71,14 @@ class FeatureWatch:
             feature, reference_ids, map_ids = under.columns
             statuses, classes = lookup.statuses(reference_ids, map_ids), lookup.map[map_ids]
             statuses[statuses == Status.MAP_UNLABELLED] = Status.USED
-            commonest = Tally.of([feature, -statuses], under.counts).largest_by_first()
-            status[commonest.columns[0]] = -commonest.columns[1]
+            owners, commonest = Tally.of([feature, -statuses], under.counts).largest_by_first().columns
+            status[owners] = -commonest
             status[feature[statuses == Status.USED]] = Status.USED
             shown = (classes >= 0) & ((statuses == Status.USED) | (status[feature] != Status.USED))
-            commonest = Tally.of([feature[shown], classes[shown]], under.counts[shown]).largest_by_first()
-            mapped[commonest.columns[0]] = commonest.columns[1]
+            owners, commonest = (
+                Tally.of([feature[shown], classes[shown]], under.counts[shown]).largest_by_first().columns
+            )
+            mapped[owners] = commonest
         unlabelled = self._placed & np.isin(reference, (Status.NO_LABEL, Status.REFERENCE_NODATA))
         status = np.where(unlabelled, reference, status)
         if isinstance(layer, PointLayer) and is_drawn_sample(layer):
@@ -88,9 +91,7 @@ class FeatureWatch:
         if isinstance(layer, PointLayer):
             status[layer.feature] = Status.OUTSIDE_AREA
             return status
-        x0, y0, x1, y1 = layer.placed.shapes.bounds
-        inside = (x0 >= 0) & (y0 >= 0) & (x1 <= grid.width) & (y1 <= grid.height)
-        status[inside] = Status.TOO_SMALL
+        status[grid.holds(layer.placed.shapes.bounds)] = Status.TOO_SMALL
         if self._aligned.area and not self._placed.all():
 
             def features_in(window: Window) -> np.ndarray:

@@ -87,12 +87,8 @@ def _pixel_sides(grid: Grid, frame: Window) -> list[float]:
     steps = np.array([[-0.5, 0], [0.5, 0]])  # both ends, of both sides
     x, y = grid.to_world(frame.x + frame.width / 2 + steps, frame.y + frame.height / 2 + steps[:, ::-1])
     ends = np.stack([x, y], axis=-1)
-    if grid.is_on_globe:
-        projection = grid.crs.projection
-        places = (
-            geocentric(grid.crs.geographic, *projection.inverse(x, y)) if projection else geocentric(grid.crs, x, y)
-        )
-        ends = places if np.isfinite(places).all() else ends
+    if grid.is_on_globe and np.isfinite(places := geocentric(grid.crs, x, y)).all():
+        ends = places
     return list(np.linalg.norm(ends[1] - ends[0], axis=-1).tolist())
 
 

@@ -76,10 +76,8 @@ def write_zones(job: Job, counter: ZoneCounter, counted: CountedMap) -> NamedGro
     """Write OUTPUT_ZONES if it is wanted, and name the zones for the report."""
     groups, zones = counter.groups(counted), counter.zones
     if job.outputs.wants(Param.OUTPUT_ZONES):
-        title, style = (
-            wording.ZONES_TITLE(name=job.inputs[Param.INPUT].name),
-            styles.choropleth("macro_f1", colors.F1_CLASSES),
-        )
+        title = wording.ZONES_TITLE(name=job.inputs[Param.INPUT].name)
+        style = styles.choropleth("macro_f1", colors.F1_CLASSES)
         job.outputs.layer(
             Param.OUTPUT_ZONES, annotated(title, job.inputs[Param.ZONES], zones, group_columns(groups), style)
         )

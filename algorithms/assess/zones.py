@@ -37,11 +37,11 @@ class ZoneCounter:
         parts = [(self._counts, runs.by_feature(spans))]
         if runs.points is not None or areas:
             span, run, lengths = runs.pieces(spans)
-            columns = [spans.feature[span], runs.reference[run], runs.maps[0][run]]
+            zone, values = spans.feature[span], [runs.reference[run], runs.maps[0][run]]
             if runs.points is not None:
-                parts.append((self._points, Tally((*columns, runs.points[run]), lengths)))
+                parts.append((self._points, Tally((zone, runs.points[run], *values), lengths)))
             elif areas:
-                parts.append((self._areas, Tally.of(columns, lengths * areas.of_runs(runs)[run])))
+                parts.append((self._areas, Tally.of([zone, *values], lengths * areas.of_runs(runs)[run])))
         return parts
 
     def merge(self, part: list[tuple[TallySum, Tally]]) -> None:
@@ -59,8 +59,8 @@ class ZoneCounter:
         partial = table.matrix.partial and counted.point_weights is None
 
         def of(tally: Tally, amounts: np.ndarray) -> Groups:
-            zone, reference, mapped, *_ = tally.columns
-            cells = zone, table.lookup.reference[reference], table.lookup.map[mapped]
+            zone, *_ = tally.columns
+            cells = zone, *table.lookup.classes_in(tally)
             return Groups.of(classes, size, cells, amounts, count_unmapped=table.count_unmapped, partial=partial)
 
         counts, points, areas = self._counts.total(), self._points.total(), self._areas.total()
@@ -70,7 +70,7 @@ class ZoneCounter:
             side[tuple(total.total().columns)] = total.total().counts
         groups = replace(groups, forgiven=forgiven if forgiven.any() else None)
         if counted.point_weights is not None:
-            *_, point = points.columns
+            _zone, point, *_ = points.columns
             return replace(groups, by_area=of(points, counted.point_weights[point]))
         return replace(groups, by_area=of(areas, areas.counts)) if counted.evidence.weighs_pixels else groups
 

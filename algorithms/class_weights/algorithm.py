@@ -14,29 +14,20 @@ if TYPE_CHECKING:
 
 
 class TuneClasses(Algorithm):
+    short_id = "tuneclasses"
+    title = "Tune class weights"
     toolbox_group = Group.MEND
+    keywords = "softmax,logits,probabilities,argmax,macro f1,imbalance,calibration,ece,brier,prior"
+    help_text = (
+        "Mends a map of many classes without retraining. Taking the highest score in each pixel tends to lose "
+        "the rare classes; this finds the weight for each class that gives the best macro F1.\n"
+        "Give a raster with one band of scores for each class (shares, logits or bytes), and one reference. "
+        "Bands are matched to classes by the class table, by their descriptions, or else in order.\n"
+        "Tuning flatters a model, so quote the cross-validated macro F1. Apply the table of weights to other "
+        "scenes with “Classify scores”."
+    )
 
-    def name(self) -> str:
-        return "tuneclasses"
-
-    def displayName(self) -> str:
-        return tr("Tune class weights")
-
-    def tags(self) -> list[str]:
-        return tr("softmax,logits,probabilities,argmax,macro f1,imbalance,calibration,ece,brier,prior").split(",")
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Mends a map of many classes without retraining. Taking the highest score in each pixel tends to lose "
-            "the rare classes; this finds the weight for each class that gives the best macro F1.\n"
-            "Give a raster with one band of scores for each class (shares, logits or bytes), and one reference. "
-            "Bands are matched to classes by the class table, by their descriptions, or else in order.\n"
-            "Tuning flatters a model, so quote the cross-validated macro F1. Apply the table of weights to other "
-            "scenes with “Classify scores”."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         tip = tr("One band for each class: shares, logits or bytes.")
         form.raster(Param.INPUT, tr("Stack of scores"), tip, optional=False)
         form.reference()
@@ -61,7 +52,7 @@ class TuneClasses(Algorithm):
 
     def execute(self, job: Job) -> dict[str, Any]:
         from ..core.bridge.outputs import styles
-        from ..core.geodata.io.score_stack import ScoreStack
+        from ..core.geodata.io.score_stack import open_stack
         from ..core.geodata.reference.counted_map import Weighting
         from ..core.metrics.classes.values import Encoding
         from ..core.report.legends import class_legend
@@ -69,7 +60,7 @@ class TuneClasses(Algorithm):
         from .tuning import tune_weights
 
         source = replace(job.inputs[Param.INPUT], encoding=Encoding.SCORES)
-        stack = ScoreStack(source)
+        stack = open_stack(source)
         stack.check()
         weighting = Weighting(job.inputs[Param.AREA_ADJUSTED], job.inputs[Param.STRATA])
         job.scanner.passes = 3 + job.outputs.wants(Param.OUTPUT_RASTER)

@@ -26,10 +26,9 @@ def choose_weights(
         sample = _thinned(sample, class_of_band, classes)
     logs = np.maximum(np.log(sample.shares), _NO_SHARE)
     pixels = LabelledPixels(logs, sample.truth, sample.sizes, class_of_band, classes)
-    check = scanner.quiet().check
 
     def tune(without: int) -> np.ndarray:
-        return best_weights(pixels.where(sample.folds != without), check, thorough=without == FOLDS)
+        return best_weights(pixels.where(sample.folds != without), scanner.check_cancelled, thorough=without == FOLDS)
 
     whole, *by_fold = scanner.map([FOLDS, *range(FOLDS)], tune)
     return whole, np.stack(by_fold, axis=1)

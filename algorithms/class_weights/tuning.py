@@ -12,12 +12,14 @@ from ..core.findings import Finding, note, warning
 from ..core.geodata.io.score_stack import ScoreStack
 from ..core.geodata.reference.counted_map import Weighting
 from ..core.geodata.scan.aligned_layers import AlignedLayers
+from ..core.geodata.scan.alignment import alignment_findings
 from ..core.geodata.scores.labelled_ground import LabelledGround, ReferenceCounts, count_reference
 from ..core.geodata.scores.outlook import Outlook, outlook
 from ..core.geodata.scores.pixel_sizes import weigh
 from ..core.geodata.scores.weighted_classes import WeightedStack, logit_findings
 from ..core.metrics.classes.band_classes import band_classes
-from ..core.metrics.classes.class_rules import ClassLookup, ClassRules, read_classes
+from ..core.metrics.classes.class_lookup import ClassLookup, read_classes
+from ..core.metrics.classes.class_rules import ClassRules
 from ..core.metrics.classes.values import MapClass
 from ..core.metrics.confusion.crosstab import cross_tabulate, matrix_of
 from ..core.metrics.confusion.matrix import ConfusionMatrix
@@ -62,7 +64,6 @@ class WeightTuning:
 
 def tune_weights(stack: ScoreStack, aligned: AlignedLayers, rules: ClassRules, weighting: Weighting) -> WeightTuning:
     """Reads the reference, then the stack once for a sample that steers the search, and once for the figures."""
-    reading = logit_findings(stack)
     reference = count_reference(aligned, rules)
     lookup = read_classes(stack.layer_values(), reference.layer, rules)
     classes, labels = lookup.classes, lookup.reference
@@ -90,9 +91,9 @@ def tune_weights(stack: ScoreStack, aligned: AlignedLayers, rules: ClassRules, w
     prospects = outlook(ground, table.ledger, lambda window: mapped_as.take(weighted.winners(window)), matrix.mapped)
     findings = (
         *table.findings,
-        *reading,
+        *logit_findings(stack),
         *unmapped_findings(matrix, hidden=np.zeros(len(classes), bool)),
-        *aligned.findings(int(reference.counts.sum())),
+        *alignment_findings(aligned, int(reference.counts.sum())),
         *prospects.findings,
         *_share_findings(classes, prospects),
         *_findings(classes, class_of_band, sizes),

@@ -13,28 +13,19 @@ if TYPE_CHECKING:
 
 
 class Classify(Algorithm):
+    short_id = "classify"
+    title = "Classify scores"
     toolbox_group = Group.MEND
+    keywords = "argmax,softmax,logits,probabilities,threshold,weights,apply,confidence"
+    help_text = (
+        "Turns a model's scores into a map of classes, so that what was tuned on one scene can be applied to "
+        "another. It needs no reference.\n"
+        "For one band, give the threshold from “Tune threshold”; probabilities are otherwise cut at 0.5. For a "
+        "band of each class, give the table from “Tune class weights”; otherwise the highest score wins.\n"
+        "The confidence is the winning class's share, which “Find hard examples” takes as its scores."
+    )
 
-    def name(self) -> str:
-        return "classify"
-
-    def displayName(self) -> str:
-        return tr("Classify scores")
-
-    def tags(self) -> list[str]:
-        return tr("argmax,softmax,logits,probabilities,threshold,weights,apply,confidence").split(",")
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Turns a model's scores into a map of classes, so that what was tuned on one scene can be applied to "
-            "another. It needs no reference.\n"
-            "For one band, give the threshold from “Tune threshold”; probabilities are otherwise cut at 0.5. For a "
-            "band of each class, give the table from “Tune class weights”; otherwise the highest score wins.\n"
-            "The confidence is the winning class's share, which “Find hard examples” takes as its scores."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         tip = tr("One band of scores, or one for each class: shares, logits or bytes.")
         form.raster(Param.INPUT, tr("Scores"), tip, optional=False)
         tip = tr("The table from “Tune class weights”, or any with the columns “weight” and “band”, “name” or “class”.")

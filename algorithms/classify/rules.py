@@ -11,7 +11,7 @@ from ..core.errors import GeoF1Error
 from ..core.findings import Finding, note, warning
 from ..core.geodata.io.class_raster import encoding_of
 from ..core.geodata.io.raster import RasterSource
-from ..core.geodata.io.score_stack import ScoreStack
+from ..core.geodata.io.score_stack import ScoreStack, open_stack
 from ..core.geodata.scanner import Scanner
 from ..core.geodata.scores.score_band import USUAL_CUT, are_probabilities, open_band
 from ..core.geodata.scores.weighted_classes import WeightedStack, logit_findings
@@ -32,7 +32,7 @@ def choose_rule(
     scanner: Scanner,
 ) -> tuple[BandCut | WeightedStack, list[Finding]]:
     """The findings say what was chosen."""
-    stack, is_cut = ScoreStack(source), threshold is not None or source.band is not None
+    stack, is_cut = open_stack(source), threshold is not None or source.band is not None
     if rows:
         if is_cut:
             raise GeoF1Error(wording.WEIGHTS_OR_THRESHOLD())

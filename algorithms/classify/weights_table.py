@@ -6,15 +6,14 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from ..core.errors import GeoF1Error
+from ..core.metrics.classes.class_table import named_cells
 from ..core.metrics.classes.values import COLOR, fold, parse_label
 from ..core.metrics.classes.wording import ROW_COLOR
 from . import wording
 
 _COLUMNS = ("band", "class", "name", "weight", "color")
-_LINES_ABOVE_HEADER = 10
 _WEIGHT_RANGE = 1e-30, 1e30  # so that products stay within Float32
 _THOUSANDS = r"[1-9]\d{0,2}(?:%s\d{3})+"
 
@@ -32,19 +31,13 @@ class WeightRow:
 
 def parse_weights(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[WeightRow]:
     """Check a table's cells. Other columns and empty rows are passed over."""
-    # Under a title, or in a sheet of nothing but text, GDAL returns the header as one of the rows.
-    lines = iter([header, *rows])
-    for line in islice(lines, _LINES_ABOVE_HEADER):
-        names = [fold(str(name)).replace("colour", "color") for name in line]
-        if "weight" in names and set(names) & {"band", "class", "name"}:
-            break
-    else:
+    if (lines := named_cells(header, rows, "weight", {"band", "class", "name"})) is None:
         raise GeoF1Error(wording.NO_WEIGHT_COLUMN(columns=list(header)))
-    table = [["" if cell is None else str(cell).strip() for cell in line] for line in lines]
-    has_decimal_comma = _has_decimal_comma([fold(cell) for line in table for cell in line])
+    table = [{title: "" if cell is None else str(cell).strip() for title, cell in line.items()} for line in lines]
+    has_decimal_comma = _has_decimal_comma([fold(cell) for line in table for cell in line.values()])
     found = []
     for number, line in enumerate(table, start=1):
-        band, code, name, weight, color = (line[names.index(title)] if title in names else "" for title in _COLUMNS)
+        band, code, name, weight, color = (line.get(title, "") for title in _COLUMNS)
         if band or code or name or weight:
             value = _weight(weight, number, has_decimal_comma)
             found.append(WeightRow(_whole(band, number), _whole(code, number), name, value, color.lower() or None))

@@ -13,26 +13,18 @@ if TYPE_CHECKING:
 
 
 class Combine(Algorithm):
-    def name(self) -> str:
-        return "combine"
+    short_id = "combine"
+    title = "Combine assessments"
+    keywords = "tiles,pool,merge,batch,confusion matrix,f1"
+    help_text = (
+        "Pools the confusion matrices that “Assess classification” wrote for many tiles into the scores and "
+        "the report of one assessment over all of them, and lists the worst tiles.\n"
+        "Averaging the tiles' F1 gives a wrong figure; pooling their counts is exact. The tiles may have "
+        "different classes, but must not overlap. The matrices hold plain counts, so point samples are not "
+        "weighted by area."
+    )
 
-    def displayName(self) -> str:
-        return tr("Combine assessments")
-
-    def tags(self) -> list[str]:
-        return tr("tiles,pool,merge,batch,confusion matrix,f1").split(",")
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Pools the confusion matrices that “Assess classification” wrote for many tiles into the scores and "
-            "the report of one assessment over all of them, and lists the worst tiles.\n"
-            "Averaging the tiles' F1 gives a wrong figure; pooling their counts is exact. The tiles may have "
-            "different classes, but must not overlap. The matrices hold plain counts, so point samples are not "
-            "weighted by area."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         tip = tr("The confusion matrix tables of any number of assessments, as layers or files.")
         form.layers(Param.MATRICES, tr("Confusion matrices"), tip, TABLE, least=1)
         form.target()

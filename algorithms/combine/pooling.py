@@ -15,7 +15,7 @@ from ..core.metrics import wording as units
 from ..core.metrics.classes.values import MapClass, fold
 from ..core.metrics.confusion.code_checks import check_renumbering
 from ..core.metrics.confusion.groups import Groups
-from ..core.metrics.confusion.matrix import ConfusionMatrix
+from ..core.metrics.confusion.matrix import ConfusionMatrix, positions_among, renumbered
 from ..core.metrics.confusion.tile import Tile
 from ..core.metrics.evidence import CellAreas, Evidence, ReferenceKind, is_complete, weigh_points
 from ..core.metrics.ledger import Ledger, Status
@@ -84,14 +84,8 @@ def pool(tiles: Sequence[Tile], name: str, *, count_unmapped: bool) -> Pooled:
 
 def _cells(number: int, matrix: ConfusionMatrix, classes: Sequence[MapClass]) -> tuple[np.ndarray, ...]:
     """A tile's number, and its cells with the pooled classes' indices."""
-    pooled = np.searchsorted([entry.code for entry in classes], [entry.code for entry in matrix.classes])
-    rows, columns, counts = matrix.cells()
-    return (
-        np.full(len(rows), number),
-        pooled[rows],
-        np.where(columns < 0, columns, pooled[np.maximum(columns, 0)]),
-        counts,
-    )
+    pooled, (rows, columns, counts) = positions_among(matrix.classes, classes), matrix.cells()
+    return np.full(len(rows), number), pooled[rows], renumbered(columns, pooled), counts
 
 
 def _pooled_evidence(

@@ -14,28 +14,20 @@ if TYPE_CHECKING:
 
 
 class Compare(Algorithm):
-    def name(self) -> str:
-        return "compare"
+    short_id = "compare"
+    title = "Compare maps"
+    keywords = "models,ranking,significance,test,difference,f1"
+    help_text = (
+        "Ranks two or more classified maps by macro F1 against one reference, and tests whether the winner's "
+        "lead is more than noise.\n"
+        "Only ground that all maps cover counts, on the grid of the finest map, and all are averaged over the "
+        "reference's classes. The test allows for neighbouring pixels being alike. Points from “Draw sample”, "
+        "or with their strata given, are weighted by area.\n"
+        "The report shows which classes gain and which lose, and says when ranking by accuracy would pick "
+        "another map."
+    )
 
-    def displayName(self) -> str:
-        return tr("Compare maps")
-
-    def tags(self) -> list[str]:
-        return tr("models,ranking,significance,test,difference,f1").split(",")
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Ranks two or more classified maps by macro F1 against one reference, and tests whether the winner's "
-            "lead is more than noise.\n"
-            "Only ground that all maps cover counts, on the grid of the finest map, and all are averaged over the "
-            "reference's classes. The test allows for neighbouring pixels being alike. Points from “Draw sample”, "
-            "or with their strata given, are weighted by area.\n"
-            "The report shows which classes gain and which lose, and says when ranking by accuracy would pick "
-            "another map."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         tip = tr("Two or more rasters with the same class codes. Counting happens on the finest one's grid.")
         form.layers(Param.INPUTS, tr("Classified maps"), tip, RASTERS, least=2)
         form.reference()

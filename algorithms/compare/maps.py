@@ -12,6 +12,7 @@ from ..core.geodata.io.raster import Raster, RasterSource
 from ..core.geodata.space.warp import AlignedRaster
 from ..core.metrics.classes.values import MapClass
 from ..core.metrics.confusion.crosstab import CrossTable
+from ..core.metrics.confusion.matrix import positions_among, renumbered
 from . import wording
 
 
@@ -45,9 +46,5 @@ def shared_classes(tables: Sequence[CrossTable]) -> tuple[MapClass, ...]:
 
 def shared_lookup(table: CrossTable, classes: Sequence[MapClass]) -> tuple[np.ndarray, np.ndarray]:
     """For the values of a table's reference and of its map, the index among `classes`, or the Status."""
-    shared = np.searchsorted([entry.code for entry in classes], [entry.code for entry in table.matrix.classes])
-    reference, mapped = (
-        np.where(own < 0, own, np.append(shared, 0)[np.maximum(own, 0)])
-        for own in (table.lookup.reference, table.lookup.map)
-    )
-    return reference, mapped
+    shared = positions_among(table.matrix.classes, classes)
+    return renumbered(table.lookup.reference, shared), renumbered(table.lookup.map, shared)

@@ -11,6 +11,7 @@ from ..core.geodata.reference.beyond_map import count_beyond_map
 from ..core.geodata.reference.counted_map import Weighting, count_map, may_be_unequal
 from ..core.geodata.reference.ground_evidence import ground_evidence
 from ..core.geodata.scan.aligned_layers import AlignedLayers
+from ..core.geodata.scan.alignment import alignment_findings
 from ..core.geodata.scan.lattice import Lattice
 from ..core.geodata.scan.runs import Runs
 from ..core.geodata.space.pixel_areas import PixelAreas
@@ -60,7 +61,7 @@ def count_pixels(aligned: AlignedLayers, rules: ClassRules, weighting: Weighting
         blocks = _count_blocks(aligned, counter, common, block_of, areas if by_area else None)
     on_sites = any(own.kind is ReferenceKind.SITES for own in evidence)
     basis = [wording.ON_SITES()] * on_sites + [wording.BY_PIXEL_AREA()] * by_area + [wording.BY_BLOCKS()]
-    findings = [*aligned.findings(ledger[Status.USED]), *weighting.findings(aligned.reference)]
+    findings = [*alignment_findings(aligned, ledger[Status.USED]), *weighting.findings(aligned.reference)]
     reading = Reading(blocks, lambda first, second, chosen: jackknife(blocks[first], blocks[second], chosen))
     return CommonGround(tables, evidence, ledger, findings, basis, reading)
 

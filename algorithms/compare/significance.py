@@ -13,6 +13,7 @@ import numpy as np
 
 from ..core.metrics.confusion.groups import Groups
 from ..core.metrics.confusion.scores import defined_mean, f1_score, ratio
+from ..core.metrics.sampling.blocks import effective_blocks, jackknife_variance
 from ..core.metrics.sampling.estimators import Design, indicators
 from ..core.metrics.sampling.student_t import t_quantile, t_tail
 
@@ -77,10 +78,8 @@ def jackknife(first: Groups, second: Groups, averaged: np.ndarray) -> Difference
         return _with_macro(f1, averaged)
 
     value, *others = scores(first) - scores(second)
-    left_out, count = np.array(others), len(others)
-    variance = (count - 1) / count * np.nansum((left_out - defined_mean(left_out.T)) ** 2, axis=0)
-    weight = first.support + (first.mapped + second.mapped) / 2
-    blocks = ratio(weight.sum(axis=0) ** 2, (weight**2).sum(axis=0))
+    variance = jackknife_variance(np.array(others))
+    blocks = effective_blocks(first.support + (first.mapped + second.mapped) / 2)
     # Macro F1 rests on as many blocks as the classes that make it uncertain do.
     blame = variance[: len(averaged)][averaged] + 1e-300
     overall = ratio(blame.sum(), (blame / blocks[averaged]).sum())

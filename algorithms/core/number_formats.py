@@ -18,7 +18,7 @@ def percent(share: float, decimals: int = 1) -> Figure:
     if math.isnan(share):
         return Figure(UNDEFINED)
     if (whole_share := round(share, 13)) in (0, 1):  # sums of areas miss these by their last bits
-        return Figure(f"{whole_share + 0:.0%}")
+        return Figure(f"{abs(whole_share):.0%}")
     return Figure(f"{share:.{max(decimals, _decimals_needed(share) - 2)}%}")
 
 

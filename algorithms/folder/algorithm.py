@@ -16,28 +16,20 @@ if TYPE_CHECKING:
 
 
 class AssessFolder(Algorithm):
-    def name(self) -> str:
-        return "assessfolder"
+    short_id = "assessfolder"
+    title = "Assess test set"
+    keywords = "folder,chips,tiles,patches,masks,segmentation,deep learning,batch,f1,iou,miou"
+    help_text = (
+        "Scores a folder of predictions against a folder of labels as one test set: all pixels are pooled, and "
+        "the table and the verdict are those of “Assess classification”.\n"
+        "Files are paired by name, whatever their extension, subfolder, or a prefix or suffix such as _pred and "
+        "_mask. A label without a prediction stops the run. If a folder holds several sorts of file, end its path "
+        "in a pattern such as *_mask.png.\n"
+        "Georeferenced tiles can instead be scored against one raster or vector reference.\n"
+        "The report adds an interval over the chips, and shows the worst ones."
+    )
 
-    def displayName(self) -> str:
-        return tr("Assess test set")
-
-    def tags(self) -> list[str]:
-        return tr("folder,chips,tiles,patches,masks,segmentation,deep learning,batch,f1,iou,miou").split(",")
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Scores a folder of predictions against a folder of labels as one test set: all pixels are pooled, and "
-            "the table and the verdict are those of “Assess classification”.\n"
-            "Files are paired by name, whatever their extension, subfolder, or a prefix or suffix such as _pred and "
-            "_mask. A label without a prediction stops the run. If a folder holds several sorts of file, end its path "
-            "in a pattern such as *_mask.png.\n"
-            "Georeferenced tiles can instead be scored against one raster or vector reference.\n"
-            "The report adds an interval over the chips, and shows the worst ones."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         tip = tr("Rasters of classes, colours or a score for each class, such as PNG or GeoTIFF, in any subfolders.")
         form.folder(Param.INPUT_FOLDER, tr("Folder of predictions"), tip, optional=False)
         tip = tr("A label file for each prediction, of the same size. Give this, or one raster or vector reference.")

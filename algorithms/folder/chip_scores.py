@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.metrics.confusion.groups import Groups
-from ..core.metrics.confusion.scores import defined_mean, f1_score, ratio
+from ..core.metrics.confusion.scores import defined_mean, macro_f1_gain, ratio
+from ..core.metrics.sampling.blocks import effective_blocks, jackknife_variance
 from ..core.metrics.sampling.student_t import t_quantile
 
 FEWEST_CHIPS = 5
@@ -38,10 +39,9 @@ def intervals(chips: Groups, blocks: np.ndarray) -> Intervals:
     f1 = ratio(2 * tp.sum(axis=0), either.sum(axis=0))
     # A class that one block alone has keeps its F1 without it, or the mean would jump.
     left_out = np.where(either < either.sum(axis=0), ratio(2 * (tp.sum(axis=0) - tp), either.sum(axis=0) - either), f1)
-    effective = ratio(either.sum(axis=0) ** 2, (either**2).sum(axis=0))
     # A mean rests on as many blocks as the classes that make it uncertain do (Satterthwaite).
-    blame = _variance(left_out) + 1e-150
-    freedom = np.maximum(effective - 1, 1)
+    blame = jackknife_variance(left_out) + 1e-150
+    freedom = np.maximum(effective_blocks(either) - 1, 1)
     overall = min(np.nansum(blame) ** 2 / np.nansum(blame**2 / freedom), count - 1)
     enough = np.count_nonzero(either.any(axis=1)) >= FEWEST_CHIPS and not np.isnan(chips.f1).all()
     overall = overall if enough else np.nan
@@ -66,22 +66,17 @@ def errors(chips: Groups) -> np.ndarray:
 def gains(chips: Groups) -> np.ndarray:
     """How far the set's macro F1 would rise if each chip alone were right."""
     tp, support, mapped = (part.sum(axis=0) for part in (chips.tp, chips.support, chips.mapped))
-    mended = f1_score(tp + chips.support - chips.tp, support, mapped + chips.support - chips.mapped)
-    return defined_mean(mended) - defined_mean(f1_score(tp, support, mapped))
+    return macro_f1_gain(tp, support, mapped, chips.support - chips.tp, chips.mapped - chips.tp)
 
 
 def _sums(totals: np.ndarray, blocks: np.ndarray, count: int) -> np.ndarray:
     return np.column_stack([np.bincount(blocks, column, count) for column in totals.T])
 
 
-def _variance(left_out: np.ndarray) -> np.ndarray:
-    return (len(left_out) - 1) * left_out.var(axis=0)
-
-
 def _limits(score: np.ndarray, left_out: np.ndarray, freedom: np.ndarray | float) -> Limits:
     """Student's t on the logit scale, where a score near 0 or 1 is less skewed."""
     t = np.vectorize(lambda value: np.nan if np.isnan(value) else t_quantile(_rounded(value)), otypes=[float])(freedom)
-    margin = np.nan_to_num(ratio(np.sqrt(_variance(left_out)), score * (1 - score))) * t
+    margin = np.nan_to_num(ratio(np.sqrt(jackknife_variance(left_out)), score * (1 - score))) * t
     odds = np.exp(np.minimum(margin, 50))
     return Limits((score / (score + (1 - score) * odds))[()], (score * odds / (score * odds + 1 - score))[()])
 

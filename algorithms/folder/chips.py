@@ -18,15 +18,15 @@ from osgeo import gdal
 
 from ..core.errors import GeoF1Error
 from ..core.geodata.gdal_calls import GdalError, checked, required
-from ..core.geodata.io.class_raster import open_classes
-from ..core.geodata.io.encodings import class_names, recognise
+from ..core.geodata.io.class_raster import encoding_of, open_classes
+from ..core.geodata.io.encodings import class_names
 from ..core.geodata.io.raster import Pixels, Raster, RasterSource, is_lossy
 from ..core.geodata.scan.raster_layer import RasterLayer, open_layer
 from ..core.geodata.scanner import Scanner
 from ..core.geodata.space.grid import Window
 from ..core.geodata.wording import CANNOT_READ
 from ..core.metrics.classes.class_rules import ClassRules
-from ..core.metrics.classes.values import Encoding, LayerValues, fold
+from ..core.metrics.classes.values import Encoding, LayerValues, Role, fold
 from ..core.parameters import Param
 from . import wording
 from .listing import File
@@ -96,7 +96,7 @@ class FolderReader:
         """Indices into a sort's codebook as indices into the folder's `values`."""
         return self._pool.indices(sort.layer.codebook.values)[indices]
 
-    def values(self, role: str, rules: ClassRules, scanner: Scanner) -> LayerValues:
+    def values(self, role: Role, rules: ClassRules, scanner: Scanner) -> LayerValues:
         """The values of all files that were read, as one layer."""
         for storage in sorted(self._sorts):
             sort = self._sorts[storage]
@@ -139,15 +139,7 @@ class FolderReader:
             # One chip may be all black, so several decide whether the bands are colours, scores or a lossy mask.
             rasters = [Raster(replace(source, path=file.path)) for file in self._spread(storage)] or [raster]
             raster = max(rasters, key=lambda other: len(other.bands))
-            samples = [part for other in rasters if other.bands == raster.bands for part in other.samples()]
-            encoding = recognise(
-                samples,
-                self.name,
-                source.band_parameter,
-                is_lossy=storage.is_lossy,
-                names=raster.band_names,
-                nodata=raster.nodata,
-            )
+            encoding = encoding_of(raster, [other for other in rasters if other.bands == raster.bands])
         sort = Sort(chip.file, open_layer(replace(raster.source, encoding=encoding)), raster.dtype)
         for other in islice(self._sorts.values(), _SURVEYED_FILES):
             _check_alike(other, sort)

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..core.errors import CancelledError
 from ..core.geodata.gdal_calls import GdalError
 from ..core.geodata.io.class_raster import open_classes
 from ..core.geodata.io.raster import Pixels, Raster
 from ..core.geodata.scan.patches import PixelPatch, Stretches
+from ..core.geodata.scan.spaced_pixels import SpacedPixels
 from ..core.geodata.scan.window_layers import WindowLayers
 from ..core.geodata.scanner import Scanner
 from ..core.geodata.space.grid import Window, window_shape
@@ -25,7 +25,7 @@ from .chips import Chip, FolderReader, Sort
 from .pairing import Pairing
 from .places import Places, lie_apart
 from .problems import Problems
-from .set_counts import Picture, SetCounts
+from .set_counts import PICTURE_SIDE, SetCounts
 
 _BATCH_PIXELS, _MOST_IN_BATCH = 2**23, 128
 # Small chips are counted together, since a call into numpy costs about as much as one of them.
@@ -86,17 +86,16 @@ class PairedChips:
         reference, mapped = self._labels.values("reference", rules, scanner), self._maps.values("map", rules, scanner)
         return SetCounts(parts, mapped, reference, Ledger(PIXELS, {}), self._places, self._findings)
 
-    def picture(self, chip: int, scanner: Scanner) -> Picture:
+    def picture(self, chip: int, scanner: Scanner) -> np.ndarray:
         scene = self._scene(chip, scanner)
-        picture = Picture(scene.rasters[0].grid.window)
+        spaced = SpacedPixels(scene.rasters[0].grid.window, PICTURE_SIDE)
 
         def draw(window: Window) -> None:
-            positions = picture.positions(window)
-            patches = _patches(window, scene.sorts, [raster.read(window) for raster in scene.rasters])
-            picture.put(window, positions, *self._pooled(scene.sorts, *(patch.at(positions) for patch in patches)))
+            label, mapped = _patches(window, scene.sorts, [raster.read(window) for raster in scene.rasters])
+            spaced.see(WindowLayers(window, None, label, [mapped], None))
 
         scanner.map(scene.windows, draw)
-        return picture
+        return np.array(self._pooled(scene.sorts, spaced.reference, spaced.map))
 
     def _open(self, chip: int) -> tuple[Chip, Chip] | None:
         """The label and the prediction, if they can be compared."""
@@ -142,8 +141,7 @@ class PairedChips:
             pile.add(chip, *pixels)
             if pile.size >= _PILE_PIXELS or pixels[0].values.size >= _ALONE_PIXELS:
                 tallies.append(self._count_pile(piles.pop(sorts)))
-                if scanner.is_cancelled():
-                    raise CancelledError
+                scanner.check_cancelled()
         return [*tallies, *map(self._count_pile, piles.values())]
 
     def _count_scene(self, chip: int, scanner: Scanner) -> Tally:

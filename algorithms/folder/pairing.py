@@ -13,7 +13,7 @@ from ..core.errors import GeoF1Error
 from ..core.findings import Finding, note, warning
 from ..core.parameters import Param
 from . import wording
-from .listing import File
+from .listing import JPEG, File
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _IMAGERY = re.compile(r"(?<![a-z])(sat|imgs?|(jpeg)?images?|imagery|rgb|leftimg8bit)(?![a-z])", re.IGNORECASE)
@@ -113,7 +113,7 @@ def _apart(maps: list[File], labels: list[File]) -> tuple[list[File], list[File]
 def _without_images(files: list[File]) -> list[File]:
     """Leave out a JPEG, or a file in a folder such as images/, if another file has its name."""
     folders = set(filter(_IMAGERY.search, {file.subfolder for file in files}))
-    if not folders and {file.extension.lower() for file in files}.isdisjoint(("jpg", "jpeg")):
+    if not folders and {file.extension.lower() for file in files}.isdisjoint(JPEG):
         return files
     outside = {file.stem for file in files if file.subfolder not in folders}
     lossless = {(file.subfolder, file.stem) for file in files if not file.is_jpeg}

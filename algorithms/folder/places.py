@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.findings import Finding, warning
 from ..core.geodata.geometry.shapes import polygon_wkb
-from ..core.geodata.space.crs import Crs, Reprojection
+from ..core.geodata.space.crs import Crs, reprojected
 from ..core.geodata.space.grid import Grid, Window
 from . import wording
 from .chips import Chip, FolderReader
@@ -119,9 +119,8 @@ class Places:
         shapes: dict[int, bytes] = {}
         for wkt, chips in by_crs.items():
             x, y = _outlines(self._transforms[chips], self._sizes[chips])
-            if (source := crs_of(wkt)).differs_from(target):
-                x, y = Reprojection(source, target)(x, y)
-            shapes.update(_polygons(chips, x, y))
+            x, y = reprojected(x, y, crs_of(wkt), target)
+            shapes |= {chip: polygon_wkb(xs, ys) for chip, xs, ys in zip(chips, x, y) if np.isfinite(xs + ys).all()}
         return [shapes.get(chip) for chip in range(len(self))], target
 
     def _boxes(self, chips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -147,12 +146,6 @@ def _outlines(transforms: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     x0, a, b, y0, c, d = transforms.T[..., None]
     columns, rows = sizes.T[..., None] * _RING[:, None]
     return np.stack([x0 + a * columns + b * rows, y0 + c * columns + d * rows])
-
-
-def _polygons(chips: list[int], x: np.ndarray, y: np.ndarray) -> Iterator[tuple[int, bytes]]:
-    for chip, xs, ys, is_known in zip(chips, x, y, np.isfinite(x + y).all(axis=1)):
-        if is_known:
-            yield chip, polygon_wkb(xs, ys)
 
 
 def _overlap(boxes: tuple[np.ndarray, np.ndarray]) -> np.ndarray:

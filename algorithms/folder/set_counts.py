@@ -13,13 +13,12 @@ import numpy as np
 
 from ..core.findings import Finding
 from ..core.geodata.scanner import Scanner
-from ..core.geodata.space.grid import Window
 from ..core.metrics.classes.class_rules import ClassRules
 from ..core.metrics.classes.values import LayerValues, MapClass
 from ..core.metrics.confusion.crosstab import CrossTable, cross_tabulate
 from ..core.metrics.confusion.groups import Groups
-from ..core.metrics.confusion.matrix import is_counted
-from ..core.metrics.ledger import Ledger, NothingCountedError, Status
+from ..core.metrics.confusion.matrix import is_counted, renumbered
+from ..core.metrics.ledger import Ledger, NothingCountedError
 from ..core.metrics.tally import Tally, TallySum
 from ..core.metrics.wording import POINTS
 from ..core.report.colors import LEFT_OUT
@@ -30,34 +29,6 @@ from .places import Places
 PICTURE_SIDE = 256
 WORST_CHIPS = 6
 _PARTS_AT_ONCE = 2048
-
-
-class Picture:
-    """Evenly spaced pixels of a chip. Its reference and map are indices into their pools, or -1 if not assessed."""
-
-    def __init__(self, whole: Window) -> None:
-        self._whole = whole
-        self._step = -(-max(whole.width, whole.height) // PICTURE_SIDE)
-        self._indices = np.full((2, -(-whole.height // self._step), -(-whole.width // self._step)), -1)
-
-    def positions(self, window: Window) -> np.ndarray:
-        """Where the picture's pixels lie in a window."""
-        return window.spaced_positions(self._step, self._whole)
-
-    def put(self, window: Window, positions: np.ndarray, reference: np.ndarray, mapped: np.ndarray) -> None:
-        columns, rows = window.pixel(positions)
-        self._indices[:, rows // self._step, columns // self._step] = reference, mapped
-
-    def thumbnails(self, table: CrossTable) -> list[str]:
-        """The reference, the map and the errors. A miss where the map shows no class is drawn as one more, in grey."""
-        classes, lookup = table.matrix.classes, table.lookup
-        reference, mapped = (
-            np.append(own, Status.NO_LABEL)[indices]
-            for own, indices in zip((lookup.reference, lookup.map), self._indices)
-        )
-        mapped[(mapped < 0) & is_counted(reference, mapped, count_unmapped=table.count_unmapped)] = len(classes)
-        reference, mapped = np.maximum([reference + 1, mapped + 1], 0)
-        return chip_thumbnails(reference, mapped, [*classes, MapClass(0, "", LEFT_OUT)])
 
 
 @dataclass(frozen=True)
@@ -81,8 +52,8 @@ class ChipSet(Protocol):
 
     def count(self, rules: ClassRules, scanner: Scanner) -> SetCounts: ...
 
-    def picture(self, chip: int, scanner: Scanner) -> Picture:
-        """Read a chip again, after counting."""
+    def picture(self, chip: int, scanner: Scanner) -> np.ndarray:
+        """Read a chip again, after counting: spaced pixels of its reference and map, as indices into their pools."""
 
 
 def tabulate(counts: SetCounts, rules: ClassRules) -> tuple[CrossTable, Groups]:
@@ -127,6 +98,15 @@ def worst_chips(chips: ChipSet, scores: Groups, table: CrossTable, scanner: Scan
     gain, wrong, worst = gains(scores), errors(scores), []
     faulty = np.flatnonzero(wrong)
     for chip in faulty[np.argsort(-gain[faulty], kind="stable")][:WORST_CHIPS].tolist():
-        pictures = [] if table.ledger.unit == POINTS else chips.picture(chip, scanner).thumbnails(table)
+        pictures = [] if table.ledger.unit == POINTS else _thumbnails(chips.picture(chip, scanner), table)
         worst.append(WorstChip(chips.names[chip], wrong[chip] / scores.samples[chip], gain[chip], pictures))
     return worst
+
+
+def _thumbnails(picture: np.ndarray, table: CrossTable) -> list[str]:
+    """The reference, the map and the errors. A miss where the map shows no class is drawn as one more, in grey."""
+    classes, lookup = table.matrix.classes, table.lookup
+    reference, mapped = map(renumbered, picture, (lookup.reference, lookup.map))
+    mapped[(mapped < 0) & is_counted(reference, mapped, count_unmapped=table.count_unmapped)] = len(classes)
+    reference, mapped = np.maximum([reference + 1, mapped + 1], 0)
+    return chip_thumbnails(reference, mapped, [*classes, MapClass(0, "", LEFT_OUT)])

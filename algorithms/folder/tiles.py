@@ -20,8 +20,10 @@ from ..core.geodata.geometry.wording import MISSING_CRS, NO_GEOMETRIES
 from ..core.geodata.io.class_raster import open_classes
 from ..core.geodata.io.raster import Pixels, RasterSource
 from ..core.geodata.io.vector import Features, Records
-from ..core.geodata.scan.aligned_layers import AlignedLayers, align
+from ..core.geodata.scan.aligned_layers import AlignedLayers
+from ..core.geodata.scan.alignment import align
 from ..core.geodata.scan.patches import PixelPatch
+from ..core.geodata.scan.spaced_pixels import SpacedPixels
 from ..core.geodata.scan.vector_layers import PointLayer, VectorLayer
 from ..core.geodata.scan.window_layers import Reference, WindowLayers
 from ..core.geodata.scanner import Scanner
@@ -38,7 +40,7 @@ from .chips import Chip, FolderReader
 from .listing import File
 from .places import Mosaic, Places
 from .problems import Problems
-from .set_counts import Picture, SetCounts
+from .set_counts import PICTURE_SIDE, SetCounts
 from .value_pool import ValuePool
 
 _BATCH = 16
@@ -52,7 +54,7 @@ class FeatureIndex:
 
     def near(self, grid: Grid) -> Features:
         features, records, has_geometry = self.features, self.features.records, self.shapes.has_geometry
-        box = grid.bounds_in(features.crs) if features.crs.differs_from(grid.crs) else grid.bounds
+        box = grid.bounds_in(features.crs)
         is_near = meets(self.shapes.bounds, box, features.crs.period) if box else has_geometry
         # Where there is none, one far feature still tells whether the layer holds points.
         picks = np.flatnonzero(is_near).tolist() or np.flatnonzero(has_geometry)[:1].tolist()
@@ -126,19 +128,18 @@ class Tiles:
         map_values = self._maps.values("map", rules, scanner)
         return SetCounts(parts, map_values, self._pool.layer(rules), unread, self._places, findings)
 
-    def picture(self, chip: int, scanner: Scanner) -> Picture:
+    def picture(self, chip: int, scanner: Scanner) -> np.ndarray:
         (mosaic,) = self._places.mosaics([chip], self._crs_of, scanner.check)
-        reference, picture = self._align(mosaic, scanner), Picture(mosaic.grid.window)
+        reference, spaced = self._align(mosaic, scanner), SpacedPixels(mosaic.grid.window, PICTURE_SIDE)
         opened = self._maps.open(self._maps.files[chip])
         raster = open_classes(self._maps.source(opened))
 
         def draw(window: Window) -> None:
             if layers := reference.under(chip, window, raster.read(window), opened, self._maps):
-                assessed, (truth, mapped) = layers.at(positions := picture.positions(layers.window))
-                picture.put(layers.window, positions[assessed], reference.pooled(truth), self._pooled(opened, mapped))
+                spaced.see(layers)
 
         scanner.map(raster.windows(scanner.window_pixels), draw)
-        return picture
+        return np.where(spaced.map < 0, -1, [reference.pooled(spaced.reference), self._pooled(opened, spaced.map)])
 
     def _locate(self, scanner: Scanner) -> set[int]:
         """Place every tile before counting any. Returns those that are too large to read at once."""

@@ -15,30 +15,21 @@ if TYPE_CHECKING:
 
 
 class HardExamples(Algorithm):
+    short_id = "hardexamples"
+    title = "Find hard examples"
     toolbox_group = Group.MEND
+    keywords = "mining,retrain,active learning,chips,errors,training data,export"
+    help_text = (
+        "Ranks the squares of a map that are most worth relabelling and adding to the training set. If the "
+        "reference is points or digitized sites, it ranks those.\n"
+        "A place ranks by how much mending it would raise macro F1, so a missed patch of a rare class "
+        "outranks a larger error in a common one. One-pixel slivers along class edges count for little, and "
+        "the list covers different confusions instead of repeating one.\n"
+        "With imagery and a folder, it writes each place as a pair of image and label chips. "
+        "Ground that you retrain on must leave the test set."
+    )
 
-    def name(self) -> str:
-        return "hardexamples"
-
-    def displayName(self) -> str:
-        return tr("Find hard examples")
-
-    def tags(self) -> list[str]:
-        return tr("mining,retrain,active learning,chips,errors,training data,export").split(",")
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Ranks the squares of a map that are most worth relabelling and adding to the training set. If the "
-            "reference is points or digitized sites, it ranks those.\n"
-            "A place ranks by how much mending it would raise macro F1, so a missed patch of a rare class "
-            "outranks a larger error in a common one. One-pixel slivers along class edges count for little, and "
-            "the list covers different confusions instead of repeating one.\n"
-            "With imagery and a folder, it writes each place as a pair of image and label chips. "
-            "Ground that you retrain on must leave the test set."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         form.classified_map()
         form.reference()
         form.area()

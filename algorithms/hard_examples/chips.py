@@ -15,6 +15,7 @@ from ..core.errors import GeoF1Error
 from ..core.findings import Finding, note, warning
 from ..core.geodata.gdal_calls import checked, required
 from ..core.geodata.io.raster import Raster, RasterSource
+from ..core.geodata.io.raster_writing import type_for_codes
 from ..core.geodata.space.grid import Grid, Window
 from ..core.geodata.space.warp import AlignedRaster
 from ..core.geodata.wording import CANNOT_READ, CANNOT_WRITE
@@ -108,9 +109,7 @@ def _label_colors(classes: Sequence[MapClass]) -> np.ndarray:
 
 def _label_codes(classes: Sequence[MapClass]) -> np.ndarray:
     """The value for unlabelled ground, which is the highest of the smallest type that will do, then the classes'."""
-    codes = [entry.code for entry in classes]
-    kinds = (np.iinfo(name) for name in ("uint8", "uint16", "int16", "int32", "int64"))
-    kind = next(kind for kind in kinds if kind.min <= min(codes) and max(codes) < kind.max)
+    kind = type_for_codes(codes := [entry.code for entry in classes], signed=("int16", "int32"))
     return np.array([kind.max, *codes], kind.dtype)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..core.metrics.confusion.matrix import ConfusionMatrix
-from ..core.metrics.confusion.scores import defined_mean, f1_score, ratio
+from ..core.metrics.confusion.scores import f1_score, macro_f1_gain, ratio
 from ..core.metrics.tally import Tally
 
 SLIVER_WEIGHT = 0.05
@@ -63,10 +63,7 @@ def _gains(matrix: ConfusionMatrix, place: np.ndarray, errors: np.ndarray, weigh
         np.bincount(place * columns + errors[side], weights, (place[-1] + 1) * columns).reshape(-1, columns)[:, :count]
         for side in ("reference", "mapped")
     )
-    # A class that only this place invents is gone afterwards, though rounding may leave a trace of its weight.
-    kept = np.where(np.isclose(removed, matrix.mapped, rtol=1e-12, atol=0), 0, matrix.mapped - removed)
-    after = f1_score(matrix.tp + added, matrix.support, kept + added)
-    return defined_mean(after) - defined_mean(f1_score(matrix.tp, matrix.support, matrix.mapped))
+    return macro_f1_gain(matrix.tp, matrix.support, matrix.mapped, added, removed)
 
 
 class Shortlist:

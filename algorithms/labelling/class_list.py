@@ -7,7 +7,7 @@ from qgis.PyQt.QtCore import QSize, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor, QIcon, QPixmap
 from qgis.PyQt.QtWidgets import QListWidget, QListWidgetItem
 
-from ..core.bridge.inputs.layer_legends import raster_legend, vector_legend
+from ..core.bridge.inputs.layer_legends import drop_down_list, raster_legend, vector_legend
 from ..core.bridge.sample_properties import SampleProperties
 from ..core.metrics.classes.values import Legend, MapClass, fold, parse_label
 from ..core.metrics.sampling.drawn_sample import REFERENCE
@@ -20,8 +20,7 @@ _DIGITS = 1, 2, 3, 4, 5, 6, 7, 8, 9, 0  # as on the keyboard
 def classes_of(sample: SampleFile, mapped: QgsRasterLayer | None) -> list[MapClass]:
     """Those of the sample's drop-down list and of its points. The map lends the names and colours that it lacks."""
     layer = sample.layer
-    choices = layer.editorWidgetSetup(layer.fields().indexOf(REFERENCE)).config().get("map", [])
-    listed = [code for choice in ([choices] if isinstance(choices, dict) else choices) for code in choice.values()]
+    listed = [code for _, code in drop_down_list(layer, REFERENCE)]
     labels = {*(parse_label(code, where=REFERENCE) for code in listed), *sample.mapped_classes}
     lent = raster_legend(mapped, None) if mapped and not sample.is_recoded else Legend()
     names = {**lent.names, **vector_legend(layer, REFERENCE).names}

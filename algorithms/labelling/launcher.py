@@ -20,12 +20,6 @@ if TYPE_CHECKING:
 _MENU = "GeoF1"
 
 
-def is_sample(layer: QgsMapLayer | None) -> bool:
-    from ..core.metrics.sampling.drawn_sample import is_sample as has_sample_fields
-
-    return isinstance(layer, QgsVectorLayer) and has_sample_fields(layer.fields().names())
-
-
 class Launcher:
     def __init__(self, iface: QgisInterface) -> None:
         self._iface = iface
@@ -43,7 +37,7 @@ class Launcher:
         if self.panel is None:
             self.panel = LabellingPanel(self._iface)
             self._iface.addTabifiedDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.panel)
-        self.panel.open(layer if is_sample(layer) else None)
+        self.panel.open(layer)
 
     def unload(self) -> None:
         QgsProject.instance().layerWasAdded.disconnect(self._offer_to_label)
@@ -56,7 +50,7 @@ class Launcher:
             sip.delete(self.panel)
 
     def _offer_to_label(self, layer: QgsMapLayer) -> None:
-        if is_sample(layer) and _has_point_to_label(layer):
+        if isinstance(layer, QgsVectorLayer) and _is_sample_to_label(layer):
             self._withdraw_offer()
             layer_id, button = layer.id(), QPushButton(tr("Label the sample"))
             # Queued, since opening the panel deletes the button.
@@ -74,8 +68,11 @@ class Launcher:
         self._offer = None
 
 
-def _has_point_to_label(sample: QgsVectorLayer) -> bool:
-    from ..core.metrics.sampling.drawn_sample import REFERENCE, UNSURE
+def _is_sample_to_label(layer: QgsVectorLayer) -> bool:
+    from ..core.metrics.sampling.drawn_sample import REFERENCE, UNSURE, is_sample
 
-    empty = " AND ".join(f'"{name}" IS NULL' for name in (REFERENCE, UNSURE) if name in sample.fields().names())
-    return bool(list(sample.getFeatures(QgsFeatureRequest().setFilterExpression(empty).setLimit(1))))
+    names = layer.fields().names()
+    empty = " AND ".join(f'"{name}" IS NULL' for name in (REFERENCE, UNSURE) if name in names)
+    return is_sample(names) and bool(
+        list(layer.getFeatures(QgsFeatureRequest().setFilterExpression(empty).setLimit(1)))
+    )

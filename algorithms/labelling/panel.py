@@ -8,20 +8,19 @@ from functools import partial
 from typing import Any
 
 import processing
-from qgis.core import QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsMapLayer, QgsProject, QgsRasterLayer, QgsVectorLayer
 from qgis.gui import QgisInterface, QgsDockWidget
 from qgis.PyQt.QtCore import QDir, QTimer
 from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox
 
 from ..core.bridge.form import tr
 from ..core.errors import GeoF1Error
-from ..core.metrics.sampling.drawn_sample import REFERENCE
+from ..core.metrics.sampling.drawn_sample import REFERENCE, is_sample
 from ..core.parameters import Param
 from . import wording
 from .class_list import classes_of
 from .controls import Controls
 from .keys import Action, Keys
-from .launcher import is_sample
 from .pixel_outline import PixelOutline
 from .progress import Progress
 from .project_layers import ProjectLayers
@@ -81,12 +80,12 @@ class LabellingPanel(QgsDockWidget):
         self.closed.connect(self._leave)
         self.toggleViewAction().triggered.connect(self._toggled)
 
-    def open(self, layer: QgsVectorLayer | None = None) -> None:
-        """Show the panel, and resume a sample: the given one, or else the project's topmost."""
+    def open(self, layer: QgsMapLayer | None = None) -> None:
+        """Show the panel, and resume a sample: the given layer if it is one, or else the project's topmost."""
         self._leave()
         self.controls.tell("")
         self.setUserVisible(True)
-        layer = layer or next(iter(self._samples()), None)
+        layer = layer if _is_sample(layer) else next(iter(self._samples()), None)
         self._list_samples(layer)
         self._attempt(partial(self._start, layer))
 
@@ -178,7 +177,7 @@ class LabellingPanel(QgsDockWidget):
 
     def _samples(self) -> list[QgsVectorLayer]:
         layers = (node.layer() for node in self._project.layerTreeRoot().findLayers())
-        return [layer for layer in layers if is_sample(layer)]
+        return [layer for layer in layers if _is_sample(layer)]
 
     def _list_samples(self, current: QgsVectorLayer | None) -> None:
         box = self.controls.samples
@@ -249,3 +248,7 @@ class LabellingPanel(QgsDockWidget):
         self.close()
         self.dialog = processing.createAlgorithmDialog(algorithm, parameters)
         self.dialog.show()
+
+
+def _is_sample(layer: QgsMapLayer | None) -> bool:
+    return isinstance(layer, QgsVectorLayer) and is_sample(layer.fields().names())

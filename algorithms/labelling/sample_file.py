@@ -19,6 +19,7 @@ from qgis.core import (
 
 from ..core.bridge.attributes import make_fields, plain
 from ..core.bridge.inputs.sources import uri_parts
+from ..core.bridge.outputs.styles import save_as_default
 from ..core.errors import GeoF1Error
 from ..core.metrics.classes.values import Label, parse_label
 from ..core.metrics.sampling.drawn_sample import ID, MAP_CLASS, NOTE, REFERENCE, STRATUM, UNSURE, is_recoded
@@ -117,8 +118,7 @@ def save_as(layer: QgsVectorLayer, path: str) -> None:
     if failure != QgsVectorFileWriter.WriterError.NoError:
         raise GeoF1Error(wording.NOT_WRITTEN(path=path, cause=cause))
     layer.setDataSource(path, layer.name(), "ogr", QgsVectorDataProvider.ProviderOptions())
-    save_style = getattr(layer, "saveStyleToDatabaseV2", None) or layer.saveStyleToDatabase
-    save_style("GeoF1", "", True, "")
+    save_as_default(layer)
 
 
 def _check_whole(layer: QgsVectorLayer) -> None:

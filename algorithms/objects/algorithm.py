@@ -13,31 +13,21 @@ if TYPE_CHECKING:
 
 
 class AssessObjects(Algorithm):
-    def name(self) -> str:
-        return "assessobjects"
+    short_id = "assessobjects"
+    title = "Assess objects"
+    keywords = "buildings,footprints,detection,instances,points,trees,iou,average precision,coco,spacenet"
+    help_text = (
+        "Scores buildings, trees or other objects one by one, so that a missed shed counts as much as a "
+        "missed factory.\n"
+        "Give the detections and one reference, each as polygons, as points, as a classified raster whose "
+        "connected pixels form the objects, or as a raster with an id for each object. A detection matches a "
+        "reference object of its class if their intersection is over half of their union. A point matches "
+        "the object that it lies in, or one within the greatest distance.\n"
+        "The report says why objects fail: by size, and whether they are merged, split, duplicated or "
+        "poorly outlined. An object belongs to the area of interest if its centroid does."
+    )
 
-    def displayName(self) -> str:
-        return tr("Assess objects")
-
-    def tags(self) -> list[str]:
-        return tr("buildings,footprints,detection,instances,points,trees,iou,average precision,coco,spacenet").split(
-            ","
-        )
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Scores buildings, trees or other objects one by one, so that a missed shed counts as much as a "
-            "missed factory.\n"
-            "Give the detections and one reference, each as polygons, as points, as a classified raster whose "
-            "connected pixels form the objects, or as a raster with an id for each object. A detection matches a "
-            "reference object of its class if their intersection is over half of their union. A point matches "
-            "the object that it lies in, or one within the greatest distance.\n"
-            "The report says why objects fail: by size, and whether they are merged, split, duplicated or "
-            "poorly outlined. An object belongs to the area of interest if its centroid does."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         form.source(
             Param.INPUT_VECTOR, tr("Detections as polygons or points"), tr("Give these or a raster."), ANY_GEOMETRY
         )

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..core.errors import GeoF1Error
 from ..core.findings import Finding, note, warning
-from ..core.metrics.classes.class_rules import ClassRules, apply_rules, apply_table, describe_classes, rule_findings
+from ..core.metrics.classes.class_lookup import apply_rules, apply_table, describe_classes, rule_findings
+from ..core.metrics.classes.class_rules import ClassRules
 from ..core.metrics.classes.class_table import ROLES, ClassRow
 from ..core.metrics.classes.layer_classes import LayerClasses, Meaning
 from ..core.metrics.classes.values import Encoding, Kind, LayerValues, MapClass, Value, label_key

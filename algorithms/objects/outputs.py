@@ -15,7 +15,7 @@ from ..core.bridge.outputs.tables import Columns, Layer
 from ..core.geodata.geometry.placing import reproject
 from ..core.geodata.geometry.shapes import multipolygon_wkb, point_wkb
 from ..core.geodata.scanner import Scanner
-from ..core.geodata.space.crs import Crs, Reprojection
+from ..core.geodata.space.crs import Crs, reprojected
 from ..core.metrics.ledger import Ledger
 from ..core.report import colors
 from . import wording
@@ -119,7 +119,7 @@ def _object_columns(
 
 def _centroids(layer: Objects, rows: np.ndarray, crs: Crs, scanner: Scanner) -> Iterable[bytes]:
     x, y = layer.centroid[:, rows]
-    return map(point_wkb, *(Reprojection(layer.crs, crs)(x, y) if layer.crs.differs_from(crs) else (x, y)))
+    return map(point_wkb, *reprojected(x, y, layer.crs, crs))
 
 
 def _outlines(layer: Objects, rows: np.ndarray, crs: Crs, scanner: Scanner) -> Iterator[bytes]:

@@ -17,7 +17,7 @@ from ..core.geodata.scanner import Scanner
 from ..core.geodata.space.crs import Crs, Reprojection
 from ..core.geodata.space.grid import ApartError, boxes_meet
 from ..core.metrics.classes.class_rules import ClassRules
-from ..core.metrics.classes.values import MapClass
+from ..core.metrics.classes.values import MapClass, Role
 from ..core.metrics.ledger import Ledger, NothingCountedError, Status
 from . import wording
 from .candidates import Objects, distances, mostly_on_data, overlaps
@@ -83,21 +83,21 @@ def pair_objects(
 
 
 def _read_objects(
-    sources: dict[str, RasterSource | Features], options: ObjectOptions, scanner: Scanner
+    sources: dict[Role, RasterSource | Features], options: ObjectOptions, scanner: Scanner
 ) -> tuple[tuple[MapClass, ...], list[Objects], list[Finding]]:
     rasters = {role: source for role, source in sources.items() if isinstance(source, RasterSource)}
     vectors = {role: source for role, source in sources.items() if isinstance(source, Features)}
 
-    def read_features(role: str) -> VectorValues:
+    def read_features(role: Role) -> VectorValues:
         return read_vector(vectors[role], role, options.score_field if role == "map" else None)
 
-    read: dict[str, Values] = dict(zip(vectors, scanner.map(list(vectors), read_features)))
+    read: dict[Role, Values] = dict(zip(vectors, scanner.map(list(vectors), read_features)))
     read.update(read_rasters(rasters, options.rules, options.has_ids, scanner))
     lookup = read_object_classes([read[role].values for role in sources], options.rules)
     meanings, (crs, near) = dict(zip(sources, lookup.meanings)), _common_plane(read["map"], read["reference"])
     places = [(source.name, read[role].extent, source.crs) for role, source in sources.items()]
 
-    def find(role: str, scanner: Scanner) -> Objects:
+    def find(role: Role, scanner: Scanner) -> Objects:
         layer = read.pop(role)  # which frees its memory for the next
         if isinstance(layer, RasterValues):
             return layer.objects(meanings[role], scanner)

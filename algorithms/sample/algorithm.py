@@ -15,29 +15,20 @@ if TYPE_CHECKING:
 
 
 class DrawSample(Algorithm):
+    short_id = "drawsample"
+    title = "Draw sample"
     toolbox_group = Group.REFERENCE
+    keywords = "stratified,random,points,validation,sampling design,olofsson"
+    help_text = (
+        "Draws random points within each class of a map, for an assessment whose intervals can be trusted. "
+        "Classes get points in proportion to their area, but rare ones get a minimum.\n"
+        "Label them with Plugins ▸ GeoF1 ▸ Label a sample, one key a point, which hides what the map says so that "
+        "it cannot sway you. Then give the layer to “Assess classification” with the class field “reference”.\n"
+        "If the intervals turn out too wide, give the labelled layer here as the existing sample. The result is a "
+        "new layer with all its labels, and more points."
+    )
 
-    def name(self) -> str:
-        return "drawsample"
-
-    def displayName(self) -> str:
-        return tr("Draw sample")
-
-    def tags(self) -> list[str]:
-        return tr("stratified,random,points,validation,sampling design,olofsson").split(",")
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Draws random points within each class of a map, for an assessment whose intervals can be trusted. "
-            "Classes get points in proportion to their area, but rare ones get a minimum.\n"
-            "Label them with Plugins ▸ GeoF1 ▸ Label a sample, one key a point, which hides what the map says so that "
-            "it cannot sway you. Then give the layer to “Assess classification” with the class field “reference”.\n"
-            "If the intervals turn out too wide, give the labelled layer here as the existing sample. The result is a "
-            "new layer with all its labels, and more points."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         form.raster(Param.INPUT, tr("Classified map"), tr("Each of its values is a stratum."), optional=False)
         form.area()
         tip = tr("A sample of this map and area to add points to. By default it grows by half. It is not changed.")
@@ -67,7 +58,7 @@ class DrawSample(Algorithm):
     def execute(self, job: Job) -> dict[str, Any]:
         import numpy as np
 
-        from ..core.geodata.scan.aligned_layers import align
+        from ..core.geodata.scan.alignment import align
         from . import wording
         from .allocation import Request, expected_error, plan
         from .drawing import draw, shuffled

@@ -8,9 +8,11 @@ import numpy as np
 
 from ..core.findings import Finding
 from ..core.geodata.scan.aligned_layers import AlignedLayers
+from ..core.geodata.scan.alignment import alignment_findings
 from ..core.geodata.scan.class_areas import survey_maps
 from ..core.geodata.space.pixel_areas import PixelAreas
-from ..core.metrics.classes.class_rules import ClassRules, describe_classes, read_alone, rule_findings
+from ..core.metrics.classes.class_lookup import describe_classes, read_alone, rule_findings
+from ..core.metrics.classes.class_rules import ClassRules
 from ..core.metrics.classes.values import MapClass, Value
 from ..core.metrics.ledger import Ledger, NothingCountedError, Status
 from ..core.metrics.sampling.strata import HECTARE
@@ -67,5 +69,5 @@ def measure_population(aligned: AlignedLayers, rules: ClassRules) -> Population:
         pixel_areas=pixel_areas,
         classes=classes,
         ledger=ledger,
-        findings=[*rule_findings([map_classes], rules), *aligned.findings(0)],
+        findings=[*rule_findings([map_classes], rules), *alignment_findings(aligned, 0)],
     )

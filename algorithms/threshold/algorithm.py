@@ -14,30 +14,21 @@ if TYPE_CHECKING:
 
 
 class TuneThreshold(Algorithm):
+    short_id = "tunethreshold"
+    title = "Tune threshold"
     toolbox_group = Group.MEND
+    keywords = "probability,cut,f1,roc,auc,average precision,precision-recall curve"
+    help_text = (
+        "Finds the threshold that gives a raster of probabilities or other scores its best F1. Models cut at "
+        "0.5 by default, which is rarely best for a rare class.\n"
+        "Give the scores, on any scale, and one reference. Unless the reference is a 0/1 mask or footprints, "
+        "also say which class the scores are for. A pixel is positive from the threshold up.\n"
+        "Tuning flatters a model, so quote the cross-validated F1, which scores each part of the ground "
+        "with a threshold tuned on the rest. Points from “Draw sample” are weighted by area; digitized sites "
+        "promise nothing for the whole map."
+    )
 
-    def name(self) -> str:
-        return "tunethreshold"
-
-    def displayName(self) -> str:
-        return tr("Tune threshold")
-
-    def tags(self) -> list[str]:
-        return tr("probability,cut,f1,roc,auc,average precision,precision-recall curve").split(",")
-
-    def shortHelpString(self) -> str:
-        return tr(
-            "Finds the threshold that gives a raster of probabilities or other scores its best F1. Models cut at "
-            "0.5 by default, which is rarely best for a rare class.\n"
-            "Give the scores, on any scale, and one reference. Unless the reference is a 0/1 mask or footprints, "
-            "also say which class the scores are for. A pixel is positive from the threshold up.\n"
-            "Tuning flatters a model, so quote the cross-validated F1, which scores each part of the ground "
-            "with a threshold tuned on the rest. Points from “Draw sample” are weighted by area; digitized sites "
-            "promise nothing for the whole map."
-        )
-
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        form = Form(self)
+    def declare(self, form: Form) -> None:
         tip = tr("Probabilities, logits or an index: the higher, the more likely the class.")
         form.raster(Param.INPUT, tr("Scores"), tip, optional=False)
         form.reference()

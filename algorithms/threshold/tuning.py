@@ -12,13 +12,15 @@ from ..core.errors import GeoF1Error
 from ..core.findings import Finding, note, warning
 from ..core.geodata.reference.counted_map import Weighting
 from ..core.geodata.scan.aligned_layers import AlignedLayers
+from ..core.geodata.scan.alignment import alignment_findings
 from ..core.geodata.scan.vector_layers import PointLayer
 from ..core.geodata.scores.labelled_ground import LabelledGround, count_reference
 from ..core.geodata.scores.outlook import Outlook, outlook
 from ..core.geodata.scores.pixel_sizes import weigh
 from ..core.geodata.scores.score_band import USUAL_CUT, ScoreBand, are_probabilities
 from ..core.metrics.classes.band_classes import with_band_names
-from ..core.metrics.classes.class_rules import ClassRules, describe_classes, read_alone, rule_findings
+from ..core.metrics.classes.class_lookup import describe_classes, read_alone, rule_findings
+from ..core.metrics.classes.class_rules import ClassRules
 from ..core.metrics.classes.layer_classes import LayerClasses
 from ..core.metrics.classes.values import LayerValues, MapClass
 from ..core.metrics.confusion.code_checks import check_overlaps
@@ -66,7 +68,7 @@ def tune_threshold(
     findings = [
         *check_overlaps(layer, reference.ids, reference.counts, {entry.code: entry for entry in classes}),
         *rule_findings([layer], rules),
-        *aligned.findings(int(reference.counts.sum())),
+        *alignment_findings(aligned, int(reference.counts.sum())),
         *band.findings,
     ]
     ledger, folds = reference.ledger(labels), reference.folds(labels, worth=np.array([0, 1]))

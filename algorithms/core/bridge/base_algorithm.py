@@ -23,7 +23,7 @@ from ..errors import GeoF1Error
 from ..language import Language, language_for
 from ..sentences import Message
 from . import wording
-from .form import interface_language, tr
+from .form import Form, interface_language, tr
 
 if TYPE_CHECKING:
     from .inputs.parameter_values import Inputs
@@ -47,8 +47,16 @@ class Group(Enum):
 class Algorithm(QgsProcessingAlgorithm):
     """Takes the layers' state on the main thread, runs `execute`, and publishes its outputs only if it succeeds."""
 
+    short_id: str
+    title: str
     toolbox_group = Group.ASSESS
+    keywords: str  # separated by commas
+    help_text: str
     _inputs: Inputs | Message
+
+    def declare(self, form: Form) -> None:
+        """Add the parameters and outputs."""
+        raise NotImplementedError
 
     def execute(self, job: Job) -> dict[str, Any]:
         """Do the work, and return the outputs that are not files or layers."""
@@ -56,6 +64,21 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def createInstance(self) -> Algorithm:
         return type(self)()
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        self.declare(Form(self))
+
+    def name(self) -> str:
+        return self.short_id
+
+    def displayName(self) -> str:
+        return tr(self.title)
+
+    def tags(self) -> list[str]:
+        return tr(self.keywords).split(",")
+
+    def shortHelpString(self) -> str:
+        return tr(self.help_text)
 
     def group(self) -> str:
         return tr(self.toolbox_group.value)

@@ -16,7 +16,8 @@ from ..errors import GeoF1Error
 from ..findings import Finding
 from ..geodata.io.raster import RasterSource
 from ..geodata.io.vector import Features
-from ..geodata.scan.aligned_layers import AlignedLayers, align
+from ..geodata.scan.aligned_layers import AlignedLayers
+from ..geodata.scan.alignment import align
 from ..geodata.scanner import Scanner
 from ..language import Language
 from ..metrics.ledger import Ledger

@@ -39,7 +39,7 @@ class Scanner:
         self.window_pixels = WINDOW_PIXELS * 2 // max(self.threads, 2)
         self.passes = 1  # how many scans the run expects; only progress depends on it
         self._on_progress, self._in_worker = on_progress, in_worker
-        self.is_cancelled = is_cancelled
+        self._is_cancelled = is_cancelled
         self._percent = 0.0
         self._reported = 0.0
 
@@ -48,12 +48,16 @@ class Scanner:
         if time.monotonic() - self._reported >= PROGRESS_INTERVAL:
             self._on_progress(self._percent)
             self._reported = time.monotonic()
-        if self.is_cancelled():
+        self.check_cancelled()
+
+    def check_cancelled(self) -> None:
+        """As `check`, for a worker: it reports no progress."""
+        if self._is_cancelled():
             raise CancelledError
 
     def quiet(self) -> Scanner:
         """A scanner for use inside a worker: it can be cancelled, but reports no progress."""
-        return Scanner(is_cancelled=self.is_cancelled, threads=self.threads, in_worker=True)
+        return Scanner(is_cancelled=self._is_cancelled, threads=self.threads, in_worker=True)
 
     def scan(
         self,
@@ -77,10 +81,10 @@ class Scanner:
                 if until():
                     break
 
-    def map(self, items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
-        """A minor scan that keeps every result."""
+    def map(self, items: Sequence[Item], work: Callable[[Item], Result], *, minor: bool = True) -> list[Result]:
+        """A scan that keeps every result."""
         results: list[Result] = []
-        self.scan(items, work, results.append, minor=True)
+        self.scan(items, work, results.append, minor=minor)
         return results
 
     def _results(self, items: Sequence[Item], work: Callable[[Item], Result]) -> Generator[Result, None, None]:

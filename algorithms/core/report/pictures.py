@@ -12,8 +12,7 @@ import numpy as np
 from ..metrics.classes.values import MapClass
 from . import colors
 
-# From no errors to nothing but errors; it darkens steadily, so it also reads in grey.
-ERROR_RAMP = ("#e3e9ef", "#fde0bf", "#fdb97d", "#f78b3d", "#dd5e0c", "#a63d02", "#6b2503")
+_RIGHT = "#e3e9ef"
 
 
 def picture(indices: np.ndarray, palette: Sequence[str]) -> str:
@@ -41,5 +40,5 @@ def chip_thumbnails(reference: np.ndarray, mapped: np.ndarray, classes: Sequence
     return [
         picture(reference, palette),
         picture(mapped, palette),
-        picture(errors, ("#ffffff", ERROR_RAMP[0], colors.WRONG)),
+        picture(errors, ("#ffffff", _RIGHT, colors.WRONG)),
     ]

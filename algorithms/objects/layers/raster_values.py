@@ -15,7 +15,7 @@ from ...core.geodata.scanner import Scanner
 from ...core.geodata.space.crs import Crs
 from ...core.geodata.space.grid import Box
 from ...core.metrics.classes.class_rules import ClassRules
-from ...core.metrics.classes.values import FILL_VALUES, MAX_CLASSES, Encoding, Gap, Kind, LayerValues
+from ...core.metrics.classes.values import FILL_VALUES, MAX_CLASSES, Encoding, Gap, Kind, LayerValues, Role
 from ...core.metrics.classes.wording import MAP_FILL, REFERENCE_FILL
 from ...core.metrics.ledger import Status
 from .. import wording
@@ -59,8 +59,8 @@ class RasterValues:
 
 
 def read_rasters(
-    sources: dict[str, RasterSource], rules: ClassRules, has_ids: bool | None, scanner: Scanner
-) -> dict[str, RasterValues]:
+    sources: dict[Role, RasterSource], rules: ClassRules, has_ids: bool | None, scanner: Scanner
+) -> dict[Role, RasterValues]:
     """Read the rasters of some roles. Unless `has_ids` says so, ids are told by each value lying in one place."""
     layers = {role: open_layer(source) for role, source in sources.items()}
     if len(layers) > 1 and not all(layer.raster.grid.is_georeferenced for layer in layers.values()):
@@ -108,7 +108,7 @@ class _Survey:
     def is_scattered(self) -> bool:
         return not self.is_placed and self.patches > _SCATTERED * self.count
 
-    def as_ids(self, role: str, rules: ClassRules) -> RasterValues:
+    def as_ids(self, role: Role, rules: ClassRules) -> RasterValues:
         raster, name, findings = self.layer.raster, self.layer.name, []
         id_values = self.id_values
         if rules.background is None and (ground := self._ground(rules)) is not None:
@@ -141,7 +141,7 @@ class _Survey:
         is_ground = self.is_id & (pixels > pixels.sum() / 2)
         return int(shown[is_ground][0]) if is_ground.any() and self.count >= SURELY_IDS else None
 
-    def as_classes(self, role: str, has_ids: bool | None, scanner: Scanner) -> RasterValues:
+    def as_classes(self, role: Role, has_ids: bool | None, scanner: Scanner) -> RasterValues:
         layer, count = self.layer, self.count
         if count > MAX_CLASSES:
             raise GeoF1Error(wording.NEITHER_CLASSES_NOR_IDS(layer=layer.name, count=count))
@@ -163,7 +163,7 @@ def _fill_values(ids: np.ndarray) -> set[int]:
     return (highest & FILL_VALUES) | (negative if negative <= FILL_VALUES else set())
 
 
-def _id_values(raster: Raster, stored: np.ndarray, gaps: np.ndarray, role: str, rules: ClassRules) -> np.ndarray:
+def _id_values(raster: Raster, stored: np.ndarray, gaps: np.ndarray, role: Role, rules: ClassRules) -> np.ndarray:
     shown = raster.scaled(stored)
     left_out = _among(shown, rules.ignore + (rules.unlabelled if role == "reference" else ())) & (gaps == 0)
     background = _among(shown, [0 if rules.background is None else rules.background]) & (gaps == 0)
@@ -173,7 +173,7 @@ def _id_values(raster: Raster, stored: np.ndarray, gaps: np.ndarray, role: str, 
     return np.select([*reasons.values(), background | blank], [_ID_VALUES.index(value) for value in (*reasons, 0)], 1)
 
 
-def _survey(layer: RasterLayer, role: str, rules: ClassRules, has_ids: bool | None, scanner: Scanner) -> _Survey:
+def _survey(layer: RasterLayer, role: Role, rules: ClassRules, has_ids: bool | None, scanner: Scanner) -> _Survey:
     raster = layer.raster
     runs, stored, gaps = read_runs(layer, scanner)
     is_listed = _among(raster.scaled(stored), [row.value for row in rules.table if row.role == role]).any()

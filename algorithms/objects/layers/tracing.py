@@ -27,9 +27,7 @@ def trace(patches: RunTable, features: np.ndarray, count: int, scanner: Scanner)
         # touches itself.
         return 2 * np.where(sign > 0, ends, ends[::-1]) + [(sign < 0) == (x0 == x1), sign < 0]
 
-    parts: list[np.ndarray] = []
-    scanner.scan(patches.bands(), sides, parts.append)
-    starts, ends = np.concatenate(parts, axis=1)
+    starts, ends = np.concatenate(scanner.map(patches.bands(), sides, minor=False), axis=1)
     by_start = np.argsort(starts)
     starts, ends = starts[by_start], ends[by_start]
     following = np.empty(len(starts), np.int64)

@@ -17,9 +17,8 @@ from ...core.geodata.scanner import Scanner
 from ...core.geodata.space.crs import Crs
 from ...core.geodata.space.grid import Box, Grid
 from ...core.geodata.space.pixel_areas import PixelAreas
-from ...core.metrics.classes.values import Kind, LayerValues
+from ...core.metrics.classes.values import Kind, LayerValues, Role
 from ...core.metrics.ledger import Status
-from ...core.metrics.tally import expand_ranges
 from ...core.parameters import Param
 from .. import wording
 from ..overlaps import geos
@@ -97,7 +96,7 @@ class VectorValues:
         return VectorObjects(name, crs, shapes, polygons, ids, classes, area, centroid, self.scores, findings)
 
 
-def read_vector(features: Features, role: str, score_field: str | None) -> VectorValues:
+def read_vector(features: Features, role: Role, score_field: str | None) -> VectorValues:
     name, shapes, codebook = features.name, read_shapes(features), Codebook()
     if shapes.dimension == LINE:
         raise GeoF1Error(wording.LINES(layer=name))
@@ -147,7 +146,7 @@ def _is_polygonized(shapes: Shapes) -> bool:
     if not (sizes[:, widest] >= _NEARLY_ALL * whole).all():
         return False
     vertices, is_own = shapes.x + 1j * shapes.y, (shapes.ring_feature == widest)[shapes.vertex_ring]
-    of_holes = vertices[is_own & (np.diff(shapes.ring_part, prepend=-1) == 0)[shapes.vertex_ring]]
+    of_holes = vertices[is_own & ~shapes.opens_part[shapes.vertex_ring]]
     if len(of_holes):
         return np.isin(of_holes, vertices[~is_own]).mean() >= _NEARLY_ALL
     return bool(np.isclose(measure_rings(shapes).area.sum(), whole.prod(), rtol=1e-9, atol=0)) and (
@@ -190,19 +189,7 @@ def _replaced(shapes: Shapes, geometries: dict[int, bytes | None]) -> Shapes:
     """With other geometries for some features."""
     features, new = np.array(list(geometries)), parse_wkb(list(geometries.values()))
     old = shapes.only_rings(~np.isin(shapes.ring_feature, features))
-    ring_feature = np.append(old.ring_feature, features[new.ring_feature])
-    order, offsets = np.argsort(ring_feature, kind="stable"), np.append(old.offsets[:-1], new.offsets + len(old.x))
-    _, vertices = expand_ranges(offsets[order], offsets[order + 1])
-    opens_part = np.concatenate([rings.opens_part for rings in (old, new)])[order]
-    return Shapes(
-        shapes.count,
-        np.append(old.x, new.x)[vertices],
-        np.append(old.y, new.y)[vertices],
-        np.append(0, np.cumsum(np.diff(offsets)[order])),
-        np.cumsum(opens_part),
-        ring_feature[order],
-        np.append(old.ring_dimension, new.ring_dimension)[order],
-    )
+    return Shapes.joined([old, replace(new, ring_feature=features[new.ring_feature])])
 
 
 def _ground_areas(polygons: Polygons, crs: Crs) -> np.ndarray:
@@ -216,7 +203,7 @@ def _ground_areas(polygons: Polygons, crs: Crs) -> np.ndarray:
 def _scores(features: Features, field: str) -> np.ndarray:
     """Detections without a score rank last."""
     try:
-        scores = np.array([None if cell == "" else cell for cell in features.records.columns[field]], float)
+        scores = features.numbers(field)
     except (ValueError, TypeError) as error:
         raise GeoF1Error(wording.SCORES_ARE_NO_NUMBERS(field=field, reason=str(error))) from error
     return np.where(np.isnan(scores), -np.inf, scores)

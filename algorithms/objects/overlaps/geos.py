@@ -7,7 +7,6 @@ from contextlib import suppress
 import numpy as np
 from osgeo import ogr
 
-from ...core.errors import CancelledError
 from ...core.geodata.gdal_calls import GdalError, checked, required
 from ...core.geodata.geometry.shapes import Shapes, multipolygon_wkb, polygon_wkb, to_ogr, to_wkb
 from ...core.geodata.scanner import Scanner
@@ -42,8 +41,7 @@ def shared_areas(first: Shapes, ours: np.ndarray, second: Shapes, theirs: np.nda
 
     def share(whole: ogr.Geometry, pairs: np.ndarray) -> None:
         """Halve the partners again and again, and cut the large polygon down to the box of each half."""
-        if scanner.is_cancelled():
-            raise CancelledError
+        scanner.check_cancelled()
         if len(pairs) <= _FEW or whole.WkbSize() < _SMALL:
             for pair in pairs if not whole.IsEmpty() else ():
                 areas[pair] = _intersection(whole, to_ogr(blobs[smaller[pair]])).GetArea()

@@ -61,9 +61,8 @@ def shared_with_polygons(edges: Edges, table: RunTable, is_wanted: Filter, scann
     def work(band: Window) -> Pairs:
         return host.under_edges(edges.only(np.flatnonzero((top < band.bottom) & (bottom > band.y))), band)
 
-    parts: list[Pairs] = []
-    scanner.scan([part for band in table.bands() for part in band.split(band.width, _BAND_ROWS)], work, parts.append)
-    return Pairs.joined(parts).reduced(np.add)
+    bands = [part for band in table.bands() for part in band.split(band.width, _BAND_ROWS)]
+    return Pairs.joined(scanner.map(bands, work, minor=False)).reduced(np.add)
 
 
 def shared_by_rasters(first: RunTable, second: RunTable, is_wanted: Filter, scanner: Scanner) -> Pairs:
@@ -75,12 +74,11 @@ def shared_by_rasters(first: RunTable, second: RunTable, is_wanted: Filter, scan
     if ours > 1.01 * theirs:  # on coarser pixels, the outlines are cut into fewer pieces
         return shared_by_rasters(second, first, lambda a, b: is_wanted(b, a), scanner).swapped()
     host = _Host(second, is_wanted, their_areas)
-    parts: list[Pairs] = []
     if offset := _whole_pixels_apart(first.grid, second.grid):
-        scanner.scan(first.bands(), lambda band: _shared_when_shifted(first.spans(band), offset, host), parts.append)
+        parts = scanner.map(first.bands(), lambda b: _shared_when_shifted(first.spans(b), offset, host), minor=False)
     else:
         tiles = first.grid.window.split(2 * _TILE, _TILE)
-        scanner.scan(tiles, lambda tile: _shared_in_tile(first, our_areas, tile, host), parts.append)
+        parts = scanner.map(tiles, lambda tile: _shared_in_tile(first, our_areas, tile, host), minor=False)
     pairs = Pairs.joined(parts).reduced(np.add)
     return pairs if on_ground else pairs._replace(measure=pairs.measure * theirs)
 

@@ -94,6 +94,6 @@ def _scales(x: np.ndarray, y: np.ndarray, crs: Crs) -> np.ndarray:
     """The xx, xy and yy of `Surroundings`, from small steps in geocentric space."""
     step = 1e-6 * crs.radian
     x, y = np.stack([x, x + step, x]), np.stack([y, y, y + step])
-    here, east, north = geocentric(crs.geographic, *(crs.projection.inverse(x, y) if crs.projection else (x, y)))
+    here, east, north = geocentric(crs, x, y)
     across, down = (east - here) / step, (north - here) / step
     return np.stack([(a * b).sum(axis=-1) for a, b in ((across, across), (across, down), (down, down))])

@@ -118,9 +118,8 @@ class Polygons:
         is_simple = self._suits(ours) & other._suits(theirs)
         simple, areas = np.flatnonzero(is_simple), np.full(len(ours), np.nan)
         sizes = np.diff(self._offsets)[ours] + np.diff(other._offsets)[theirs]
-        found = [np.zeros(0)]
-        scanner.scan([simple[batch] for batch in batches(sizes[simple], _BATCH)], work, found.append)
-        areas[simple] = np.concatenate(found)
+        found = scanner.map([simple[batch] for batch in batches(sizes[simple], _BATCH)], work, minor=False)
+        areas[simple] = np.concatenate([np.zeros(0), *found])
         left = np.flatnonzero(np.isnan(areas))
         areas[left] = geos.shared_areas(self.shapes, ours[left], other.shapes, theirs[left], scanner)
         return areas

@@ -37,16 +37,17 @@ def raster_legend(layer: QgsRasterLayer, band: int | None) -> Legend:
     )
 
 
+def drop_down_list(layer: QgsVectorLayer, field: str) -> list[tuple[str, object]]:
+    """The names and values that a field's form offers."""
+    choices = layer.editorWidgetSetup(layer.fields().lookupField(field)).config().get("map", [])
+    return [item for choice in ([choices] if isinstance(choices, dict) else choices) for item in choice.items()]
+
+
 def vector_legend(layer: QgsVectorLayer, field: str) -> Legend:
     """The legend of a categorized style on this field, and the names in its drop-down list."""
     names: dict[int, str] = {}
     colors: dict[Label, str] = {}
-    choices = layer.editorWidgetSetup(layer.fields().lookupField(field)).config().get("map", [])
-    entries = [
-        (value, name, "")
-        for choice in ([choices] if isinstance(choices, dict) else choices)
-        for name, value in choice.items()
-    ]
+    entries = [(value, name, "") for name, value in drop_down_list(layer, field)]
     renderer = layer.renderer()
     if isinstance(renderer, QgsCategorizedSymbolRenderer) and renderer.classAttribute().strip('"') == field:
         entries += [(c.value(), c.label(), c.symbol().color().name()) for c in renderer.categories() if c.symbol()]

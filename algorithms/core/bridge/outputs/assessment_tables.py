@@ -49,10 +49,8 @@ def write_assessment(
         columns |= adjusted_columns(assessment.evidence.estimate, len(assessment.matrix.classes))
         numbers |= adjusted_numbers(assessment.evidence.estimate)
     if assessment.relaxed_f1 is not None:
-        columns["relaxed_f1"], numbers["RELAXED_MACRO_F1"] = (
-            (float, assessment.relaxed_f1),
-            defined_mean(assessment.relaxed_f1),
-        )
+        columns["relaxed_f1"] = (float, assessment.relaxed_f1)
+        numbers["RELAXED_MACRO_F1"] = defined_mean(assessment.relaxed_f1)
     outputs.layer(Param.OUTPUT, Layer.table(wording.SCORES_TITLE(name=tile.name), columns))
     if outputs.wants(Param.OUTPUT_MATRIX):
         outputs.layer(Param.OUTPUT_MATRIX, matrix_table.to_layer(tile))

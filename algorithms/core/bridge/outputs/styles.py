@@ -48,8 +48,12 @@ def save_in_geopackage(layer: QgsVectorLayer, style: Style, language: Language) 
         for style_id, name in zip(ids[: max(own, 0)], names):
             if name == _NAME:  # or QGIS 3.22 would ask, in a dialog, whether to replace it
                 layer.deleteStyleFromDatabase(style_id)
-        save = getattr(layer, "saveStyleToDatabaseV2", None) or layer.saveStyleToDatabase
-        save(_NAME, "", True, "")
+        save_as_default(layer)
+
+
+def save_as_default(layer: QgsVectorLayer) -> None:
+    """Store a layer's style in its GeoPackage."""
+    (getattr(layer, "saveStyleToDatabaseV2", None) or layer.saveStyleToDatabase)(_NAME, "", True, "")
 
 
 def categories(field: str, entries: Sequence[tuple[str, Words, str]], *, opacity: float = 0.85) -> Style:

@@ -15,7 +15,7 @@ from ...errors import GeoF1Error
 from ...parameters import Param
 from ..io.vector import Features
 from ..scanner import Scanner
-from ..space.crs import TURNS, Crs, Reprojection, wrapped
+from ..space.crs import TURNS, Crs, Reprojection, reprojected, wrapped
 from ..space.grid import EDGE, MAX_ERROR, Box, Grid, boxes_meet
 from . import wording
 from .following import follow
@@ -88,8 +88,7 @@ def covered(area: Features, x: np.ndarray, y: np.ndarray, crs: Crs) -> np.ndarra
     """Which points, given in `crs`, lie inside AREA in its own CRS."""
     shapes = read_shapes(area)
     require_polygons(area, shapes.dimension, shapes.has_geometry, Param.AREA)
-    if crs.differs_from(area.crs):
-        x, y = Reprojection(crs, area.crs)(x, y)
+    x, y = reprojected(x, y, crs, area.crs)
     # Without a CRS on both sides, or with pixels for degrees, coordinates stand as they are.
     period = area.crs.period if crs.is_on_earth and (np.abs(y) <= area.crs.limits[1]).any() else 0
     return _contains(_past_the_poles(shapes, area.crs), x, y, period)

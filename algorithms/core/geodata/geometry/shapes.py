@@ -271,10 +271,8 @@ def _straightened(blob: bytes) -> bytes:
 def multipolygon_wkb(shapes: Shapes, features: Sequence[int]) -> Iterator[bytes]:
     """The WKB of some features of polygons."""
     vertices, offsets = np.stack([shapes.x, shapes.y], axis=1).astype("<f8"), shapes.offsets.tolist()
-    firsts, parts = (
-        np.searchsorted(shapes.ring_feature, np.arange(shapes.count + 1)).tolist(),
-        shapes.ring_part.tolist(),
-    )
+    firsts = np.searchsorted(shapes.ring_feature, np.arange(shapes.count + 1)).tolist()
+    parts = shapes.ring_part.tolist()
     for feature in features:
         polygons = []
         for _, group in groupby(range(firsts[feature], firsts[feature + 1]), parts.__getitem__):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..space.grid import Window
 from . import wording
 from .encodings import decode, has_grey_patch, recognise
 from .raster import Pixels, Raster, RasterSource
-from .score_stack import ScoreStack
+from .score_stack import scores_in
 
 
 def open_classes(source: RasterSource) -> Raster:
@@ -22,19 +23,13 @@ def open_classes(source: RasterSource) -> Raster:
     return raster if encoding is Encoding.PLAIN else DecodedRaster(source, encoding)
 
 
-def encoding_of(raster: Raster) -> Encoding:
-    """How a raster states its classes; stops if that cannot be told."""
+def encoding_of(raster: Raster, alike: Sequence[Raster] = ()) -> Encoding:
+    """How a raster states its classes; stops if that cannot be told. With rasters that are `alike`, they all tell."""
     if len(raster.bands) == 1 and not raster.is_lossy:
         return Encoding.PLAIN
-    source = raster.source
-    return recognise(
-        raster.samples(),
-        source.name,
-        source.band_parameter,
-        is_lossy=raster.is_lossy,
-        names=raster.band_names,
-        nodata=raster.nodata,
-    )
+    samples = [sample for other in alike or [raster] for sample in other.samples()]
+    name, remedy = raster.source.name, raster.source.band_parameter
+    return recognise(samples, name, remedy, is_lossy=raster.is_lossy, names=raster.band_names, nodata=raster.nodata)
 
 
 class DecodedRaster(Raster):
@@ -46,13 +41,13 @@ class DecodedRaster(Raster):
     def __init__(self, source: RasterSource, encoding: Encoding) -> None:
         super().__init__(replace(source, band=None) if encoding is Encoding.SCORES else source)
         self.encoding = encoding
-        self._stack = ScoreStack(source) if encoding is Encoding.SCORES else None
+        self._stack = Raster(self.source) if encoding is Encoding.SCORES else None  # with its no-data as stored
         self.scale, self.offset = 1, 0
         self._keeps_zeros = not self.is_nodata(np.zeros(1, self.dtype)).any()
         if encoding is Encoding.COLORS:  # a grey is its own level, so no-data stays as it is
             self.dtype = np.dtype(np.uint32)
         elif self._stack:
-            self.dtype, self.nodata, self.nodata_ranges = np.min_scalar_type(self._stack.count), None, ()
+            self.dtype, self.nodata, self.nodata_ranges = np.min_scalar_type(len(self.bands)), None, ()
 
     def read(self, window: Window) -> Pixels:
         values, gaps = np.empty(window.shape, self.dtype), None
@@ -69,7 +64,7 @@ class DecodedRaster(Raster):
             raise GeoF1Error(wording.LOSSY_LABELS(layer=self.source.name))
         if not self._stack:
             return Pixels(decode(self.encoding, bands).astype(self.dtype, copy=False), gaps)
-        scores = self._stack.scores(bands, gaps)
+        scores = scores_in(self._stack, bands, gaps)
         values = decode(self.encoding, scores.values).astype(self.dtype, copy=False)
         if scores.gaps is None or not self._keeps_zeros:
             return Pixels(values, scores.gaps)

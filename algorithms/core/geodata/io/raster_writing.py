@@ -32,6 +32,12 @@ class Coding:
     metadata: Mapping[str, str] = field(default_factory=dict)
 
 
+def type_for_codes(codes: Sequence[int], signed: Sequence[str] = ("int32",)) -> np.iinfo:
+    """The smallest type, unsigned or one of `signed`, that holds the codes and leaves its highest value for no-data."""
+    ranges = (np.iinfo(name) for name in ("uint8", "uint16", *signed))
+    return next((kind for kind in ranges if kind.min <= min(codes) and max(codes) < kind.max), np.iinfo("int64"))
+
+
 def write_codes(
     path: Path | str,
     grid: Grid,

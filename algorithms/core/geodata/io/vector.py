@@ -44,6 +44,11 @@ class Features:
     def __len__(self) -> int:
         return len(self.records.ids)
 
+    def numbers(self, field: str) -> np.ndarray:
+        """A field's cells; NaN where one is empty, or if there is no such field. Text raises ValueError."""
+        cells = self.records.columns.get(field, [None] * len(self))
+        return np.array([None if cell == "" else cell for cell in cells], float)
+
     def encode_classes(self, codebook: Codebook) -> np.ndarray:
         """The index of each feature's label. Without a class field all are class 1."""
         if self.class_field is None:

@@ -12,7 +12,8 @@ from ...metrics.classes.values import Gap
 from ...metrics.confusion.crosstab import CrossTable
 from ...metrics.ledger import Status
 from ...metrics.tally import Tally
-from ..scan.aligned_layers import AlignedLayers, align
+from ..scan.aligned_layers import AlignedLayers
+from ..scan.alignment import align
 from ..scan.counting import ValueCounter
 from ..scan.raster_layer import RasterLayer
 from ..scan.vector_layers import OutlineLayer, PointLayer

@@ -98,8 +98,8 @@ def may_be_unequal(pixel_areas: PixelAreas, grid: Grid) -> bool:
 
 def _cell_areas(table: CrossTable, areas: Tally, *, in_metres: bool) -> CellAreas | None:
     """From ground areas by (size step, reference value, map value), as `WindowLayers.measure` gives them."""
-    steps, reference, mapped = areas.columns
-    steps = steps[is_counted(table.lookup.reference[reference], table.lookup.map[mapped], count_unmapped=True)]
+    steps, *_ = areas.columns
+    steps = steps[is_counted(*table.lookup.classes_in(areas), count_unmapped=True)]
     if not len(steps):
         return None
     matrix = matrix_of(table.lookup, areas, count_unmapped=table.count_unmapped)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -34,10 +33,8 @@ def is_drawn_sample(points: PointLayer) -> bool:
 
 def field_numbers(points: PointLayer, field: str) -> np.ndarray:
     """A drawn sample's field for each feature; NaN where it is empty or absent."""
-    features = points.placed.features
-    cells: Sequence[Any] = features.records.columns.get(field, [None] * len(features))
     try:
-        return np.array([None if cell == "" else cell for cell in cells], float)
+        return points.placed.features.numbers(field)
     except ValueError as error:
         raise GeoF1Error(wording.DAMAGED_DESIGN(layer=points.name)) from error
 

@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from ...findings import Finding
+from ...errors import GeoF1Error
 from ...metrics.classes.class_rules import ClassRules
-from ...metrics.classes.values import Gap, LayerValues
-from ...metrics.ledger import Ledger
-from ...metrics.wording import PIXELS
-from ...parameters import Param
-from ..geometry.ground import ground_of
-from ..geometry.placing import PlacedFeatures, place
+from ...metrics.classes.values import Gap, LayerValues, Role
+from ...metrics.ledger import Ledger, Status
+from ...metrics.wording import PIXELS, POINTS
+from ..geometry import wording
+from ..geometry.placing import PlacedFeatures
 from ..geometry.spans import Outlines, Spans
-from ..io.raster import RasterSource
-from ..io.vector import Features
 from ..scanner import Scanner
 from ..space.crs import Crs
-from ..space.grid import ApartError, Box, Grid, Window
+from ..space.grid import ApartError, Box, Grid, Window, boxes_meet
 from ..space.warp import AlignedRaster
-from . import alignment_checks
 from .patches import Stretches, cover_all
-from .raster_layer import RasterLayer, open_layer
+from .raster_layer import RasterLayer
 from .runs import Runs
-from .vector_layers import VectorLayer, polygon_outlines, vector_layer
+from .vector_layers import OutlineLayer, PointLayer, VectorLayer
 from .window_layers import Reference, WindowLayers
 from .window_plan import plan_windows
 
@@ -77,15 +73,14 @@ class AlignedLayers:
     def without_reference(self) -> AlignedLayers:
         return replace(self, reference=None)
 
-    def windows(self, *others: AlignedRaster, multiple: int = 1, margin: int = 0) -> list[Window]:
+    def windows(self, *others: AlignedRaster, multiple: int = 1, margin: int = 0, tall: bool = False) -> list[Window]:
         """Windows that suit the layers' blocks and keep memory bounded; their sides are a `multiple`.
 
-        `others` are rasters that will be read too, and `margin` is how far beyond each window.
+        `others` are rasters that will be read too, and `margin` is how far beyond each window. `tall` ones are twice
+        as large, for work that keeps little for each pixel.
         """
         rasters = [layer.aligned for layer in (*self.maps, self.reference) if isinstance(layer, RasterLayer)]
-        is_little_work = not self.reference or (isinstance(self.reference, VectorLayer) and self.reference.is_sparse)
-        pixels = self.scanner.window_pixels * (1 + is_little_work)
-        return plan_windows(self.grid, [*rasters, *others], pixels, multiple=multiple, margin=margin)
+        return plan_windows(self.grid, [*rasters, *others], self.scanner.window_pixels, multiple, margin, tall=tall)
 
     def read(self, window: Window, *, maps: bool = True) -> WindowLayers | None:
         """The layers in the part of a window that can be assessed, if there is one."""
@@ -100,25 +95,27 @@ class AlignedLayers:
         self, work: Callable[[Runs], Result], merge: Callable[[Result], object], *, every: int = 0, maps: bool = True
     ) -> Ledger:
         """Pass every window's runs to `work`. Returns the ledger of the pixels or points that are in no run."""
-        return self.observe([_OnRuns(work, merge, every)], maps=maps)
+        return self.observe([_OnRuns(work, merge, every)], maps=maps, tall=False)
 
-    def observe(self, observers: Sequence[Observer], *, maps: bool = True, parts: Sequence[Window] = ()) -> Ledger:
+    def observe(
+        self, observers: Sequence[Observer], *, maps: bool = True, parts: Sequence[Window] = (), tall: bool = True
+    ) -> Ledger:
         """As `scan`, for observers, which may need no runs. With `parts` of the grid, the ledger is empty."""
         inside = seen = 0
 
         def see(window: Window) -> tuple[int, int, list[Any]]:
-            size, layers = self._read(window, maps=maps)
+            pixels, layers = self._read(window, maps=maps)
             sights = [observer.see(layers) for observer in observers] if layers else []
-            return size, layers.assessed if layers else 0, sights
+            return pixels, layers.assessed if layers else 0, sights
 
         def merge(outcome: tuple[int, int, list[Any]]) -> None:
             nonlocal inside, seen
-            size, assessed, sights = outcome
-            inside, seen = inside + size, seen + assessed
+            pixels, assessed, sights = outcome
+            inside, seen = inside + pixels, seen + assessed
             for observer, sight in zip(observers, sights):
                 observer.merge(sight)
 
-        windows = self.windows()
+        windows = self.windows(tall=tall)
         pieces = [piece for part in parts for window in windows if not (piece := window.clipped(part)).is_empty]
         self.scanner.scan(pieces if parts else windows, see, merge)
         return Ledger(PIXELS, {}) if parts else self.unread(inside, seen)
@@ -128,15 +125,11 @@ class AlignedLayers:
         whole = unread.unit == PIXELS and not unread.total
 
         def values(layer: Reference) -> LayerValues:
-            role = "reference" if layer is self.reference else "map"
+            role: Role = "reference" if layer is self.reference else "map"
             all_seen = whole and isinstance(layer, RasterLayer) and layer.raster.grid == self.grid
             return layer.values(role, self.scanner, all_seen=all_seen, rules=rules)
 
         return [values(layer) for layer in (*self.maps, self.reference) if layer]
-
-    def findings(self, assessed: int) -> Iterator[Finding]:
-        """What there is to say about how the layers lie. `assessed` is the number of pixels in runs."""
-        return alignment_checks.findings(self, assessed)
 
     def reach(self) -> Window:
         """A window that holds, roughly, the ground that can be assessed."""
@@ -156,8 +149,32 @@ class AlignedLayers:
 
     def unread(self, inside: int, seen: int) -> Ledger:
         """The ledger of what is in no run, given the pixels inside AREA and the pixels or points in runs."""
-        alignment_checks.check_scanned(self, inside, seen)
-        return alignment_checks.unread_ledger(self, inside, seen)
+        if not (seen or self.allow_apart):
+            self._stop_for_nothing_seen(inside)
+        layer, ground, size = self.reference, self.ground, self.grid.window.size
+        if isinstance(layer, PointLayer):
+            beyond, without = int(layer.placed.parts.sum()) - len(layer.row), int((~layer.placed.has_geometry).sum())
+            left_out = {Status.OUTSIDE_MAP: beyond, Status.OUTSIDE_AREA: len(layer.row) - seen}
+            return Ledger(POINTS, left_out | {Status.NO_GEOMETRY: without})
+        on_globe = size if ground is None else int((ground.right - ground.left).sum())
+        left_out = {Status.OFF_GLOBE: size - on_globe, Status.OUTSIDE_AREA: on_globe - inside}
+        return Ledger(PIXELS, left_out | {layer.absent if layer else Status.NO_LABEL: inside - seen})
+
+    def _stop_for_nothing_seen(self, inside: int) -> None:
+        """Name the cause. A reference that meets the map but not AREA is left to the ledger."""
+        layer, area, whole = self.reference, self.area, (0, 0, self.grid.width, self.grid.height)
+        if area and self.area_outlines and not inside:
+            if self._are_too_small(area, self.area_outlines):
+                raise GeoF1Error(wording.AREA_TOO_SMALL(layer=area.features.name))
+            self.stop_apart(area.features.name, area.extent, area.features.crs)
+        if isinstance(layer, OutlineLayer) and self._are_too_small(layer.placed, layer.outlines):
+            raise GeoF1Error(wording.POLYGONS_TOO_SMALL(layer=layer.name))
+        if isinstance(layer, RasterLayer) and not (area and boxes_meet(layer.aligned.reach(), whole)):
+            self.stop_apart(layer.name, layer.extent, layer.crs)
+
+    def _are_too_small(self, placed: PlacedFeatures, outlines: Outlines) -> bool:
+        """Whether some polygons lie wholly on the grid, and yet none takes a pixel."""
+        return self.grid.holds(placed.shapes.part_bounds).any() and not any(map(outlines.spans, self.windows()))
 
     def _read(self, window: Window, *, maps: bool) -> tuple[int, WindowLayers | None]:
         """How many of a window's pixels are ground inside AREA, and the layers in the part that can be assessed."""
@@ -182,29 +199,3 @@ class AlignedLayers:
             for entry in (self.maps if maps else [])
         ]
         return inside, WindowLayers(window, layer, patch, mapped, cover_all(limits, window) if limits else None)
-
-
-def align(
-    maps: Sequence[RasterSource],
-    reference: RasterSource | Features | None,
-    area: Features | None,
-    scanner: Scanner,
-    *,
-    has_background: bool = False,
-    allow_apart: bool = False,
-    grid: Grid | None = None,
-) -> AlignedLayers:
-    """Open the rasters and place the features on `grid`, or else on the first map's."""
-    opened = [open_layer(source, grid) for source in maps[:1]]
-    grid = grid or opened[0].raster.grid
-    opened += [open_layer(source, grid) for source in maps[1:]]
-    placed = None if area is None else place(area, grid, scanner)
-    outlines = polygon_outlines(placed, Param.AREA) if placed else None
-    layer: Reference | None = None
-    if isinstance(reference, RasterSource):
-        layer = open_layer(reference, grid)
-    elif reference is not None:
-        layer = vector_layer(place(reference, grid, scanner), grid, has_background=has_background)
-    aligned = AlignedLayers(grid, tuple(opened), layer, placed, outlines, ground_of(grid), scanner, allow_apart)
-    alignment_checks.check_layers(aligned, has_background=has_background)
-    return aligned

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...metrics.classes.class_rules import ClassLookup
+from ...metrics.classes.class_lookup import ClassLookup
 from ...metrics.ledger import Status
 from ..space.grid import Window
 from .aligned_layers import AlignedLayers

@@ -8,6 +8,7 @@ from ...metrics.ledger import Ledger, NothingCountedError
 from ...metrics.tally import Tally, TallySum
 from ..space.pixel_areas import PixelAreas
 from .aligned_layers import AlignedLayers
+from .alignment import alignment_findings
 from .window_layers import WindowLayers
 
 
@@ -41,4 +42,4 @@ def tabulate(aligned: AlignedLayers, pairs: Tally, unread: Ledger, rules: ClassR
     table = cross_tabulate(pairs, mapped, reference, rules, unread)
     if not table.matrix.total and not aligned.allow_apart:
         raise NothingCountedError(table.ledger)
-    return table.noting(aligned.findings(int(pairs.counts.sum())))
+    return table.noting(alignment_findings(aligned, int(pairs.counts.sum())))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...metrics.classes.class_rules import ClassRules
 from ...metrics.classes.layer_classes import could_be_mask
-from ...metrics.classes.values import MAX_CLASSES, Encoding, Gap, Kind, LayerValues
+from ...metrics.classes.values import MAX_CLASSES, Encoding, Gap, Kind, LayerValues, Role
 from ...metrics.ledger import Status
 from ..io.class_raster import open_classes
 from ..io.codebook import RasterCodebook
@@ -40,7 +40,7 @@ class RasterLayer:
         """The index that stands where the layer says nothing, if there is such ground."""
         return self.codebook.find(Gap.OUTSIDE)
 
-    def values(self, role: str, scanner: Scanner, *, all_seen: bool, rules: ClassRules | None = None) -> LayerValues:
+    def values(self, role: Role, scanner: Scanner, *, all_seen: bool, rules: ClassRules | None = None) -> LayerValues:
         """The values met so far. Unless they are `all_seen`, a raster that could be a mask is surveyed for more."""
         raster, codebook = self.raster, self.codebook
         if raster.is_thresholded:

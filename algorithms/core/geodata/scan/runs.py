@@ -65,7 +65,8 @@ class Runs:
         is_first = np.diff(spans.feature, prepend=-1) != 0
         features, local = spans.feature[is_first], (np.cumsum(is_first) - 1).astype(np.int32)
         counts = Tally.of([local.take(span), self.reference.take(run), self.maps[0].take(run)], lengths)
-        return Tally((features[counts.columns[0]], *counts.columns[1:]), counts.counts)
+        local, *indices = counts.columns
+        return Tally((features[local], *indices), counts.counts)
 
     def to_array(self, values: np.ndarray, fill: int) -> np.ndarray:
         """The window as an array with each run's value, and `fill` where there is no run."""

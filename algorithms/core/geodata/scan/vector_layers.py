@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import GeoF1Error
 from ...metrics.classes.class_rules import ClassRules
-from ...metrics.classes.values import Gap, Kind, LayerValues
+from ...metrics.classes.values import Gap, Kind, LayerValues, Role
 from ...metrics.ledger import Status
 from ...metrics.sampling.drawn_sample import is_recoded
 from ...parameters import Param
@@ -57,7 +57,7 @@ class VectorLayer:
     def is_sparse(self) -> bool:
         return not self.complete and len(self.placed.shapes.x) < 20_000
 
-    def values(self, role: str, scanner: Scanner, *, all_seen: bool, rules: ClassRules | None = None) -> LayerValues:
+    def values(self, role: Role, scanner: Scanner, *, all_seen: bool, rules: ClassRules | None = None) -> LayerValues:
         features = self.placed.features
         recoded = is_recoded(features.records.columns)
         return LayerValues(self.name, role, self.kind, self.codebook.values, legend=features.legend, is_recoded=recoded)

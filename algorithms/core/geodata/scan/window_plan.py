@@ -9,7 +9,7 @@ from ..space.warp import AlignedRaster
 
 
 def plan_windows(
-    grid: Grid, rasters: Sequence[AlignedRaster], pixels: int, *, multiple: int, margin: int
+    grid: Grid, rasters: Sequence[AlignedRaster], pixels: int, multiple: int, margin: int, *, tall: bool
 ) -> list[Window]:
     """Windows of about `pixels`, whose sides are a `multiple`. `margin` is how far beyond each will be read."""
     # Windows shrink where a finer raster has to be read under them, or many or wide values at once.
@@ -18,7 +18,7 @@ def plan_windows(
     pixels = max(int(pixels / load), 1)
     width, height = window_shape([raster.block for raster in rasters] if load < 8 else [(1, 1)], grid.width, pixels)
     # A margin makes GDAL decode the blocks all round a window, which weighs less on a taller one.
-    height = -(-height * (2 if margin else 1) // multiple) * multiple
+    height = -(-height * (2 if margin or tall else 1) // multiple) * multiple
     width = min(width, max(8 * pixels // height, 1))
     # With their margin, windows that start just past a block's edge cross one edge instead of two.
     lead = -(-margin // multiple) * multiple if multiple <= 256 else 0

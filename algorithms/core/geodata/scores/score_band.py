@@ -14,7 +14,7 @@ from ..io.class_raster import encoding_of
 from ..io.encodings import NEVER_BRIGHT, WHOLES
 from ..io.raster import THRESHOLDED, Raster, RasterSource
 from ..io.raster_writing import Coding
-from ..io.score_stack import ScoreStack
+from ..io.score_stack import ScoreStack, open_stack
 from ..scanner import Scanner
 from ..space.grid import Window
 from . import wording
@@ -55,11 +55,11 @@ class ScoreBand:
         if not (self.stack and self.is_softmax):
             pixels = self.raster.read(window)
             blank = self.raster.blanks(pixels)
-            for piece in self.stack.windows(window) if self.stack else ():
+            for piece in self.stack.raster.pieces(window) if self.stack else ():
                 self._settle_fills(piece, pixels.values[piece.within(window)], blank[piece.within(window)])
             return pixels.values.clip(0, 1) if self.stack and self.stack.are_fractions else pixels.values, blank
         shares = np.empty(window.shape, np.float32)
-        for piece in self.stack.windows(window):
+        for piece in self.stack.raster.pieces(window):
             scores, part = self.stack.read(piece), shares[piece.within(window)]
             part[:] = self.stack.shares(scores.values)[self.index]
             if scores.gaps is not None:
@@ -93,7 +93,7 @@ class ScoreBand:
 
 def open_band(source: RasterSource) -> ScoreBand:
     """The chosen band, or the only one. A sample of the others tells whether they make a stack of scores."""
-    raster, stack = Raster(source), ScoreStack(source)
+    raster, stack = Raster(source), open_stack(source)
     if source.band in stack.raster.bands and stack.count > 1 and _holds_scores(stack):
         return ScoreBand(raster, stack, stack.are_logits and not stack.could_be_indices)
     return ScoreBand(raster, None, False)

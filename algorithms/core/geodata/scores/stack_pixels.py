@@ -58,7 +58,7 @@ def batches(stack: ScoreStack, ground: LabelledGround, runs: Runs) -> Iterator[B
         yield from _scattered(stack, window, places, ids.take(places), folds.take(places), sizes)
         return
     side = ground.reference.lattice.side
-    for piece in stack.windows(window):
+    for piece in stack.raster.pieces(window):
         scores = stack.read(piece)
         # Within one row of the lattice, a pixel's fold depends on its column alone.
         step = max(_BATCH_SCORES // stack.count // piece.width, 1)
@@ -123,7 +123,7 @@ def _scattered(
 ) -> Iterator[Batch]:
     """Pixels at ascending places in a window."""
     x, y = window.pixel(places)
-    for piece in stack.windows(window):
+    for piece in stack.raster.pieces(window):
         first, stop = np.searchsorted(y, (piece.y, piece.bottom))
         here = first + np.flatnonzero((x[first:stop] >= piece.x) & (x[first:stop] < piece.right))
         if len(here):

@@ -12,7 +12,7 @@ from ...findings import Finding, note
 from ...metrics.classes.values import MapClass
 from ..io.encodings import highest
 from ..io.raster import CLASSIFIED
-from ..io.raster_writing import Coding
+from ..io.raster_writing import Coding, type_for_codes
 from ..io.score_stack import ScoreStack
 from ..scanner import Scanner
 from ..space.grid import Window
@@ -21,7 +21,6 @@ from .writing import write_confidence, write_whole
 
 
 def logit_findings(stack: ScoreStack) -> list[Finding]:
-    """Call this before any scan: it reads a sample of the stack, which each worker would otherwise hold in memory."""
     return [note(wording.LOGITS())] if stack.are_logits else []
 
 
@@ -50,13 +49,10 @@ class WeightedStack:
         return bands if scores.gaps is None else np.where(scores.gaps, bands.dtype.type(self.stack.count), bands)
 
     def write_classes(self, path: Path, legend: dict[int, tuple[str, str]], scanner: Scanner) -> None:
-        """In the smallest type that holds the codes, with its highest value as no-data."""
-        codes = np.array([entry.code for entry in self.classes])
-        ranges = (np.iinfo(name) for name in ("uint8", "uint16", "int32"))
-        kind = next((r for r in ranges if r.min <= codes.min() and codes.max() < r.max), np.iinfo("int64"))
-        codes = np.append(codes, kind.max).astype(kind.dtype)
+        kind = type_for_codes(codes := [entry.code for entry in self.classes])
+        by_band = np.array([*codes, kind.max], kind.dtype)
         coding = Coding(kind.dtype, kind.max, legend, {CLASSIFIED: "1"} if self.is_recoded else {})
-        write_whole(path, self.stack.raster, coding, lambda window: codes.take(self.winners(window)), scanner)
+        write_whole(path, self.stack.raster, coding, lambda window: by_band.take(self.winners(window)), scanner)
 
     def write_confidence(self, path: Path, scanner: Scanner) -> None:
         """The winning band's part of the weighted shares."""

@@ -185,6 +185,11 @@ class Reprojection:
         return bool(pipeline)
 
 
+def reprojected(x: np.ndarray, y: np.ndarray, source: Crs, target: Crs) -> tuple[np.ndarray, np.ndarray]:
+    """Points in `target`, or as they are unless the two differ."""
+    return Reprojection(source, target)(x, y) if source.differs_from(target) else (x, y)
+
+
 @dataclass(frozen=True)
 class Projection:
     """From the longitude and latitude of a CRS's own datum, and back. `meridian` is the central one, in degrees."""

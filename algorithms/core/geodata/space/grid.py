@@ -13,7 +13,7 @@ import numpy as np
 from ...errors import GeoF1Error
 from ...sentences import Message
 from . import wording
-from .crs import Crs, Reprojection, wrapped
+from .crs import Crs, Reprojection, reprojected, wrapped
 
 Box = tuple[float, float, float, float]  # x min, y min, x max, y max
 
@@ -77,13 +77,6 @@ class Window:
     def within(self, outer: Window) -> tuple[slice, slice]:
         """This window's slices of an array that covers `outer`."""
         return slice(self.y - outer.y, self.bottom - outer.y), slice(self.x - outer.x, self.right - outer.x)
-
-    def spaced_positions(self, step: int, frame: Window) -> np.ndarray:
-        """The positions of those pixels of `frame` that lie in every `step`th of its rows and columns."""
-        part = self.clipped(frame)
-        rows = np.arange(part.y + (frame.y - part.y) % step, part.bottom, step)
-        columns = np.arange(part.x + (frame.x - part.x) % step, part.right, step)
-        return self.position(columns, rows[:, None]).ravel()
 
     def strips(self, width: int) -> np.ndarray:
         """For each column, which of the grid's strips of this width it lies in. The window's first is 0."""
@@ -156,6 +149,11 @@ class Grid:
         """Roughly how many radians of the globe it spans."""
         return _longer_side(self.bounds) / self.crs.radian
 
+    def holds(self, boxes: np.ndarray) -> Any:
+        """Which boxes in pixels, shaped (4, count), lie wholly on the grid."""
+        left, top, right, bottom = boxes
+        return (left >= 0) & (top >= 0) & (right <= self.width) & (bottom <= self.height)
+
     def part(self, window: Window, step: int = 1) -> Grid:
         """A window, which may pass this grid's edges, as a grid. It is given in pixels `step` times as large."""
         (x, y), (_, a, b, _, c, d) = self.to_world(window.x * step, window.y * step), self.transform
@@ -178,7 +176,7 @@ class Grid:
 
     def locate(self, x: np.ndarray, y: np.ndarray, crs: Crs) -> tuple[np.ndarray, np.ndarray]:
         """The pixel coordinates of points in any CRS; NaN for those that have none."""
-        return self.to_pixel_wrapped(*(Reprojection(crs, self.crs)(x, y) if crs.differs_from(self.crs) else (x, y)))
+        return self.to_pixel_wrapped(*reprojected(x, y, crs, self.crs))
 
     def to_pixel_wrapped(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """As `to_pixel`, with longitudes counted as the grid counts them."""

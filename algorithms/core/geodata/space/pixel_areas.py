@@ -123,7 +123,7 @@ def _measure(grid: Grid, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
     on_globe = grid.crs.on_globe(*grid.to_world(columns, rows))
     offsets = np.array([[0, step, -step, 0, 0], [0, 0, 0, step, -step]])
     x, y = grid.to_world(*(np.add.outer(*pair) for pair in zip(offsets, (columns[on_globe], rows[on_globe]))))
-    centre, east, west, south, north = geocentric(grid.crs.geographic, *grid.crs.projection.inverse(x, y))
+    centre, east, west, south, north = geocentric(grid.crs, x, y)
     across, down = (_mean_of_known(ahead - centre, centre - behind) for ahead, behind in ((east, west), (south, north)))
     areas = np.full(columns.shape, np.nan)
     areas[on_globe] = np.linalg.norm(np.cross(across, down), axis=-1) / step**2
@@ -154,8 +154,9 @@ def _curvature(crs: Crs, latitude: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def geocentric(crs: Crs, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Longitudes and latitudes as metres from the globe's centre, along a last axis of three."""
-    longitude, latitude = x / crs.radian, y / crs.radian
+    """Places as metres from the globe's centre, along a last axis of three."""
+    x, y = crs.projection.inverse(x, y) if crs.projection else (x, y)
+    longitude, latitude = x / crs.geographic.radian, y / crs.geographic.radian
     radius, squeeze = _curvature(crs, latitude)
     level = radius * np.cos(latitude)
     return np.stack(

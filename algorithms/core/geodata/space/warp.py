@@ -94,10 +94,8 @@ class AlignedRaster:
         step, own = self._step, self.raster.grid
         x, y = window.x // step * step, window.y // step * step
         cover = Window(x, y, math.ceil((window.right - x) / step) * step, math.ceil((window.bottom - y) / step) * step)
-        node_columns, node_rows = (
-            np.arange(x - step, cover.right + 2 * step, step),
-            np.arange(y - step, cover.bottom + 2 * step, step),
-        )
+        node_columns = np.arange(x - step, cover.right + 2 * step, step)
+        node_rows = np.arange(y - step, cover.bottom + 2 * step, step)
         padded = np.stack(self.locate(*np.meshgrid(node_columns, node_rows)))
         nodes = padded[:, 1:-1, 1:-1]
         rough = _rough_squares(padded, self._tolerance)

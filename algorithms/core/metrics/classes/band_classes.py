@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING
 
 from ...errors import GeoF1Error
 from . import wording
 from .class_names import ClassNames
+from .class_rules import ClassRules
 from .class_table import ClassRow
 from .color_classes import match_colors
 from .values import FILL_VALUES, Encoding, Gap, Label, LayerValues, Legend, MapClass, fold, label_key
-
-if TYPE_CHECKING:
-    from .class_rules import ClassRules
 
 
 def band_classes(stack: LayerValues, other: LayerValues | None, rules: ClassRules) -> tuple[MapClass, ...]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ...errors import GeoF1Error
 from . import wording
 from .class_table import ClassRow
-from .values import Label, LayerValues, MapClass, fold, label_key
+from .values import Label, LayerValues, MapClass, Role, fold, label_key
 
 # A source of names or colours: (code that it counts as, value in its layer, the name or colour).
 _Entries = Sequence[tuple[int, Label, str]]
@@ -34,7 +34,7 @@ class ClassNames:
                 found.setdefault(fold(name), set()).add(code)
             self._codes.update(found)
 
-    def code(self, role: str, value: Label) -> int | None:
+    def code(self, role: Role, value: Label) -> int | None:
         """The class that a layer's value counts as; None for text that matches no name."""
         key = role, label_key(value)
         row = self._rows.get(key)
@@ -53,7 +53,7 @@ class ClassNames:
             raise GeoF1Error(wording.NAME_OF_SEVERAL(name=name, codes=sorted(codes)))
         return next(iter(codes), None)
 
-    def adopt(self, role: str, value: Label, code: int, *, name: str | None = None) -> None:
+    def adopt(self, role: Role, value: Label, code: int, *, name: str | None = None) -> None:
         """Count a value as `code` from now on, and perhaps name that class."""
         self._adopted[role, label_key(value)] = code
         if name:
@@ -85,7 +85,7 @@ class ClassNames:
             return replace(row, value=row.code)
         return row
 
-    def _entries(self, role: str, pairs: Iterable[tuple[Label, str]]) -> _Entries:
+    def _entries(self, role: Role, pairs: Iterable[tuple[Label, str]]) -> _Entries:
         return [(code, value, text) for value, text in pairs if (code := self.code(role, value)) is not None]
 
 

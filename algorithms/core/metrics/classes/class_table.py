@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from ...errors import GeoF1Error
 from ...sentences import Message
 from . import wording
-from .values import COLOR, Label, fold, label_key, parse_label
+from .values import COLOR, Label, Role, fold, label_key, parse_label
 
-ROLES = ("map", "reference")
+ROLES: tuple[Role, ...] = ("map", "reference")
 _COLUMNS = ("value", "class", "name", "color", "layer")
+_LINES_ABOVE_HEADER = 10
 
 
 @dataclass(frozen=True)
 class ClassRow:
     """One row of the table, for one of the two layers."""
 
-    role: str
+    role: Role
     value: Label
     code: int | None = None
     name: str | None = None
@@ -31,20 +32,26 @@ class ClassRow:
         return self.value if self.code is None and isinstance(self.value, int) else self.code
 
 
-def parse_class_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> tuple[ClassRow, ...]:
-    """Check a table's cells and return its rows, one for each layer that a row applies to."""
+def named_cells(
+    header: Sequence[str], rows: Iterable[Sequence[object]], needed: str, others: set[str]
+) -> Iterator[dict[str, object]] | None:
+    """A table's rows by their columns' folded names; None if it lacks the `needed` column, or all the `others`."""
     # Under a title, or in a sheet of nothing but text, GDAL returns the header as one of the rows.
     lines = iter([header, *rows])
-    for line in islice(lines, 10):
+    for line in islice(lines, _LINES_ABOVE_HEADER):
         names = [fold(str(name)).replace("colour", "color") for name in line]
-        if "value" in names and set(names) & {"class", "name", "color"}:
-            break
-    else:
+        if needed in names and others.intersection(names):
+            return ({name: row[names.index(name)] for name in names} for row in lines)
+    return None
+
+
+def parse_class_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> tuple[ClassRow, ...]:
+    """Check a table's cells and return its rows, one for each layer that a row applies to."""
+    if (lines := named_cells(header, rows, "value", {"class", "name", "color"})) is None:
         raise GeoF1Error(wording.TABLE_COLUMNS(columns=list(header)))
-    columns = [names.index(name) if name in names else None for name in _COLUMNS]
     table: dict[tuple[str, Label], ClassRow] = {}
     for number, row in enumerate(lines, start=1):
-        cells = [None if index is None else row[index] for index in columns]
+        cells = [row.get(name) for name in _COLUMNS]
         for entry in _parse_row(cells, wording.TABLE_ROW(number=number)):
             key = entry.role, label_key(entry.value)
             table[key] = _merged(table.get(key, entry), entry)
@@ -69,7 +76,7 @@ def _parse_row(cells: Sequence[object], where: Message) -> list[ClassRow]:
         raise GeoF1Error(wording.ROW_COLOR(where=where, text=color))
     if "\ufffd" in f"{value}{name}":
         raise GeoF1Error(wording.ROW_LETTERS(where=where))
-    roles = [fold(layer)] if fold(layer) in ROLES else ROLES
+    roles = [role for role in ROLES if role == fold(layer)] or ROLES
     return [ClassRow(role, value, code, name or None, color or None) for role in roles]
 
 

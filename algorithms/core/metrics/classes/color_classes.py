@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ...errors import GeoF1Error
 from . import wording
 from .class_names import ClassNames
+from .class_rules import ClassRules
 from .class_table import ClassRow
 from .layer_classes import could_be_mask
-from .values import COLOR, FILL_VALUES, Encoding, Label, LayerValues, Legend, pack_color, unpack_color
-
-if TYPE_CHECKING:
-    from .class_rules import ClassRules
+from .values import COLOR, FILL_VALUES, Encoding, Label, LayerValues, Legend, Role, pack_color, unpack_color
 
 _BLACK = 0
 _NO_CLASS = 2**24  # added to the code of a colour that is left out, so that it is no other class's
@@ -67,14 +64,16 @@ def _is_fill_by_chance(value: int, code: int) -> bool:
     return code in FILL_VALUES and code == _own_code(value)
 
 
-def _painted(labels: Sequence[Label], layers: Sequence[LayerValues], rules: ClassRules) -> Iterator[tuple[str, Label]]:
+def _painted(
+    labels: Sequence[Label], layers: Sequence[LayerValues], rules: ClassRules
+) -> Iterator[tuple[Role | None, Label]]:
     """For each colour, the roles and values that a palette, style or table paints so. Other labels have no role."""
     colors = [(layer, value, color) for layer in layers for value, color in layer.legend.colors.items()]
     colors += [(layer, row.value, row.color or "") for layer in layers for row in rules.table if row.role == layer.role]
     for label in labels:
         found = [(layer, value) for layer, value, color in colors if color.lower() == str(label).lower()]
         in_use = [(layer, value) for layer, value in found if value in layer.labels]  # palettes are padded with black
-        yield from [(layer.role, value) for layer, value in in_use or found[-1:]] or [("", label)]
+        yield from [(layer.role, value) for layer, value in in_use or found[-1:]] if found else [(None, label)]
 
 
 def _codes(layer: LayerValues, other: LayerValues | None, rules: ClassRules) -> tuple[dict[int, int], LayerValues]:
@@ -156,7 +155,7 @@ def _goes_by_own_codes(met: set[int], other: LayerValues | None, rules: ClassRul
     return any(_own_code(value) in other.labels for value in met if _own_code(value) > 255)
 
 
-def _with_rows(rules: ClassRules, role: str, codes: dict[int, int]) -> ClassRules:
+def _with_rows(rules: ClassRules, role: Role, codes: dict[int, int]) -> ClassRules:
     """Rules in which a layer's rows of the table go by packed colours."""
     if not codes:
         return rules

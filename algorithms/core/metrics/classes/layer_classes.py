@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Union
+from typing import Union
 
 from ..ledger import Status
 from .class_names import ClassNames
+from .class_rules import ClassRules
 from .values import Encoding, Gap, Kind, Label, LayerValues, Value, label_key
-
-if TYPE_CHECKING:
-    from .class_rules import ClassRules
 
 # Status is an IntEnum and codes can be negative: tell them apart by type, never by value.
 Meaning = Union[int, Status]

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum, auto
-from typing import Any, Union
+from typing import Any, Literal, Union
 
 from ...errors import GeoF1Error
 from ...sentences import Message
@@ -33,6 +33,7 @@ class Gap(Enum):
     UNLABELLED = auto()  # under a feature whose class field is empty
 
 
+Role = Literal["map", "reference"]
 Label = Union[int, str]
 # A frozenset holds the labels of features that overlap on one pixel.
 Value = Union[int, str, Gap, frozenset]
@@ -131,7 +132,7 @@ class LayerValues:
     """
 
     name: str
-    role: str  # "map" or "reference"
+    role: Role
     kind: Kind
     values: Sequence[Value]
     nodata: frozenset[int] = frozenset()

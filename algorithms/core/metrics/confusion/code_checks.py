@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import GeoF1Error
 from ...findings import Finding, note, warning
 from ..classes import wording
-from ..classes.class_rules import ClassLookup
+from ..classes.class_lookup import ClassLookup
 from ..classes.layer_classes import LayerClasses
 from ..classes.value_checks import check_fill_values
 from ..classes.values import Kind, MapClass, fold

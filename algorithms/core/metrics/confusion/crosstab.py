@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...findings import Finding
-from ..classes.class_rules import ClassLookup, ClassRules, read_classes
+from ..classes.class_lookup import ClassLookup, read_classes
+from ..classes.class_rules import ClassRules
 from ..classes.values import Kind, LayerValues
 from ..ledger import Ledger, Status
 from ..tally import Tally
 from ..wording import POINTS
 from .code_checks import check_codes, check_map_values, check_nodata, check_overlaps
-from .matrix import ConfusionMatrix
+from .matrix import ConfusionMatrix, renumbered
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def cross_tabulate(
 
 def matrix_of(lookup: ClassLookup, pairs: Tally, *, count_unmapped: bool) -> ConfusionMatrix:
     """The confusion matrix of counts whose last two columns are the reference's and the map's values."""
-    reference, mapped = lookup.reference[pairs.columns[-2]], lookup.map[pairs.columns[-1]]
+    reference, mapped = lookup.classes_in(pairs)
     keep = reference >= 0
     matrix = ConfusionMatrix.from_cells(lookup.classes, reference[keep], mapped[keep], pairs.counts[keep])
     return matrix.with_misses(count_unmapped)
@@ -79,12 +80,11 @@ def _without_empty_classes(lookup: ClassLookup, pairs: Tally) -> ClassLookup:
     """Drop classes that occur only on ground that is left out. POSITIVE_CLASS always keeps its two."""
     if lookup.map_classes.positive is not None:
         return lookup
-    reference, mapped = lookup.reference[pairs.columns[0]], lookup.map[pairs.columns[1]]
+    reference, mapped = lookup.classes_in(pairs)
     present = np.unique(np.append(reference[reference >= 0], mapped[(reference >= 0) & (mapped >= 0)]))
-    renumbered = np.full(len(lookup.classes) + 1, Status.NOT_COUNTED, np.int64)
-    renumbered[present] = np.arange(len(present))
-    map_index, reference_index = (
-        np.where(index < 0, index, renumbered[np.maximum(index, 0)]) for index in (lookup.map, lookup.reference)
-    )
+    kept = np.full(len(lookup.classes), Status.NOT_COUNTED, np.int64)
+    kept[present] = np.arange(len(present))
     classes = tuple(lookup.classes[index] for index in present)
-    return replace(lookup, classes=classes, map=map_index, reference=reference_index)
+    return replace(
+        lookup, classes=classes, map=renumbered(lookup.map, kept), reference=renumbered(lookup.reference, kept)
+    )

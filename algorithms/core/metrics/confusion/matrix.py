@@ -138,3 +138,13 @@ def is_counted(reference: np.ndarray, mapped: np.ndarray, *, count_unmapped: boo
 
 def _column(mapped: np.ndarray, size: int) -> np.ndarray:
     return np.where(mapped < 0, size + (mapped == Status.MAP_UNLABELLED), mapped)
+
+
+def renumbered(indices: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """Class indices as a table has them; statuses stay."""
+    return np.where(indices < 0, indices, np.append(table, 0)[np.maximum(indices, 0)])
+
+
+def positions_among(classes: Sequence[MapClass], more: Sequence[MapClass]) -> np.ndarray:
+    """The index of each class among more classes, which are in the order of their codes."""
+    return np.searchsorted([entry.code for entry in more], [entry.code for entry in classes])

@@ -89,3 +89,10 @@ def score(matrix: ConfusionMatrix) -> Scores:
         quantity_disagreement=quantity,
         allocation_disagreement=max(1 - accuracy - quantity, 0),
     )
+
+
+def macro_f1_gain(tp: Any, support: Any, mapped: Any, misses: np.ndarray, false_alarms: np.ndarray) -> np.ndarray:
+    """The rise in macro F1 if one place's errors, shaped (places, classes), and no others, were mapped right."""
+    # A class that only this place invents is gone afterwards, though rounding may leave a trace of its weight.
+    kept = np.where(np.isclose(false_alarms, mapped, rtol=1e-12, atol=0), 0, mapped - false_alarms)
+    return defined_mean(f1_score(tp + misses, support, kept + misses)) - defined_mean(f1_score(tp, support, mapped))

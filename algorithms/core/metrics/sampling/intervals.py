@@ -61,10 +61,8 @@ def intervals(design: Design, reference: np.ndarray, mapped: np.ndarray, holds: 
         steps = (design.shares[:, None] * _OUTCOMES.T[:, None] - observed[..., None]) / (design.sizes + 1)[:, None]
         steps[:, is_enumerated] = 0
         possible = np.column_stack([holds[:, k], np.delete(holds, k, axis=1).any(axis=1)]).repeat(2, axis=1)
-        totals, extra = (
-            np.stack([cells[kind].sum(axis=0) for kind in kinds]),
-            rng.standard_exponential(draws, np.float32),
-        )
+        totals = np.stack([cells[kind].sum(axis=0) for kind in kinds])
+        extra = rng.standard_exponential(draws, np.float32)
         for row, score in enumerate(_SCORES):
             now = score(*observed.sum(axis=1))
             if np.isnan(now):

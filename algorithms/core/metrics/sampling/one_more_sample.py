@@ -47,10 +47,8 @@ class StratifiedTotals:
             np.add.at(table, (design.stratum, np.maximum(classes, -1)), weights * chosen)
             return table[:, :count]
 
-        right, is_settled = (
-            reference == mapped,
-            design.is_enumerated | (cells.strata.is_unmapped & (not count_unmapped)),
-        )
+        right = reference == mapped
+        is_settled = design.is_enumerated | (cells.strata.is_unmapped & (not count_unmapped))
         errors = totals(reference, ~right) + totals(mapped, ~right)
         return cls(totals(reference, right), errors, design.shares, np.where(is_settled, np.inf, design.sizes))
 

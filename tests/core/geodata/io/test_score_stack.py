@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from builders import TILED, X0, Y0, box, patchy, point, read
 from geof1.algorithms.core.geodata.io.raster import RasterSource
-from geof1.algorithms.core.geodata.io.score_stack import ScoreStack
+from geof1.algorithms.core.geodata.io.score_stack import open_stack
 from osgeo import gdal
 from running import assess, refused, run
 
@@ -184,8 +184,8 @@ def test_a_large_stack_is_recognised_from_one_corner_and_read_in_pieces(make):
 def test_shares_are_the_softmax_whatever_is_stored(make, form):
     logits = logits_for(TRUTH, 5)
     scores = FORMS[form](logits)
-    stack = ScoreStack(RasterSource(make.raster(scores, dtype=scores.dtype), "stack"))
-    (window,) = stack.windows()
+    stack = open_stack(RasterSource(make.raster(scores, dtype=scores.dtype), "stack"))
+    (window,) = stack.raster.pieces(stack.grid.window)
     assert stack.shares(stack.read(window).values) == pytest.approx(softmax(logits), abs=0.02)
 
 
@@ -198,7 +198,7 @@ def test_one_bands_no_data_value_is_a_score_and_a_collar_of_fill_values_is_none(
     assert cut(make, make.raster(scores, nodata=255), THRESHOLD=128) == [[1, 0, 0, 255]]
     collared = make.raster([[[0.1, 0.6, -9999]], [[0.9, 0.4, -9999]]], dtype="float32")
     assert cut(make, collared) == [[1, 0, 255]]
-    assert not ScoreStack(RasterSource(collared, "stack")).are_logits
+    assert not open_stack(RasterSource(collared, "stack")).are_logits
 
 
 @pytest.mark.parametrize(("first", "threshold"), [([-0.08, 1.05, 0.45, 0.7], None), ([0.3, 1.05, 0.9, -0.02], 0.5)])

@@ -4,7 +4,7 @@ from builders import TILED, box, patchy, spoiled
 from geof1.algorithms.core.geodata.geometry.shapes import to_wkb
 from geof1.algorithms.core.geodata.io.raster import RasterSource
 from geof1.algorithms.core.geodata.io.vector import Features, Records
-from geof1.algorithms.core.geodata.scan.aligned_layers import align
+from geof1.algorithms.core.geodata.scan.alignment import align
 from geof1.algorithms.core.geodata.scan.components import count_patches, lowest_linked
 from geof1.algorithms.core.geodata.scanner import Scanner
 from geof1.algorithms.core.geodata.space.crs import Crs
