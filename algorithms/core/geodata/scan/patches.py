@@ -24,6 +24,10 @@ class PixelPatch:
         self._gaps = pixels.gaps.ravel() if pixels.gaps is not None and pixels.gaps.any() else None
 
     @property
+    def has_gaps(self) -> bool:
+        return self._gaps is not None
+
+    @property
     def is_bytes(self) -> bool:
         """Whether one byte tells all about each pixel."""
         return self.values.itemsize == 1 and self._gaps is None

@@ -28,15 +28,6 @@ class Runs:
     spans: Spans | None = None  # of a polygon or line reference
     points: np.ndarray | None = None  # of a point reference: the point that each run is
 
-    def only(self, chosen: np.ndarray) -> Runs:
-        """The places of some of the runs, without their values."""
-        return Runs(self.window, self.starts.take(chosen), self.lengths.take(chosen), chosen, ())
-
-    def find(self, positions: np.ndarray) -> np.ndarray:
-        """The run that holds each position; -1 for none."""
-        run = np.searchsorted(self.starts, positions, "right") - 1
-        return np.where(positions < self.starts[run] + self.lengths[run], run, -1)
-
     def lookup(self, by_row: np.ndarray, by_column: np.ndarray) -> np.ndarray:
         """For each run, the sum of a value for its row of the window and one for its first column."""
         if by_row.itemsize == by_column.itemsize == 2 and len(self.starts) > self.window.size // 16:

@@ -25,8 +25,8 @@ class SpacedPixels:
         frame, step, part = self.frame, self.step, layers.window.clipped(self.frame)
         rows = np.arange(part.y + (frame.y - part.y) % step, part.bottom, step)[:, None]
         columns = np.arange(part.x + (frame.x - part.x) % step, part.right, step)
-        is_assessed, (reference, mapped, *_) = layers.at(layers.window.position(columns, rows).ravel())
-        places = ((rows - frame.y) // step * self.map.shape[1] + (columns - frame.x) // step).ravel()[is_assessed]
+        assessed, (reference, mapped, *_) = layers.at(layers.window.position(columns, rows).ravel())
+        places = ((rows - frame.y) // step * self.map.shape[1] + (columns - frame.x) // step).ravel()[assessed]
         self.reference.put(places, reference)
         self.map.put(places, mapped)
 

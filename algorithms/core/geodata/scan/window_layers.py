@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Union
+from typing import Union, cast
 
 import numpy as np
 
@@ -35,7 +35,10 @@ class WindowLayers:
     @property
     def assessed(self) -> int:
         """How many pixels or points are in runs."""
-        if self._bytes():
+        is_everywhere = self.reference is None or (
+            isinstance(self.reference, PixelPatch) and not self.reference.has_gaps
+        )
+        if is_everywhere and self.area is None:
             return self.window.size
         runs = self.cut()
         return int(runs.lengths.sum()) if runs else 0
@@ -59,15 +62,9 @@ class WindowLayers:
         columns = size_step(area), runs.reference, *runs.maps
         return Tally.of(columns, runs.lengths), Tally.of(columns, runs.lengths * area)
 
-    def at(self, positions: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Which of some ascending positions are assessed, and there the indices as `count` has them."""
-        if plain := self._bytes():
-            unread = [] if self.reference else [np.zeros(len(positions), np.int16)]
-            return np.ones(len(positions), bool), [*unread, *(patch.at(positions) for patch in plain)]
-        if (runs := self.cut()) is None:
-            return np.zeros(len(positions), bool), [positions[:0]] * (1 + len(self.maps))
-        run = runs.find(positions)
-        return run >= 0, [indices[run[run >= 0]] for indices in (runs.reference, *runs.maps)]
+    def at(self, positions: np.ndarray) -> tuple[np.ndarray | slice, list[np.ndarray]]:
+        """Which of some ascending positions are assessed, and there the indices as `count` has them. Not for points."""
+        return self._at(positions, lambda patch: patch.at(positions))
 
     def look_up(self, table: np.ndarray) -> np.ndarray | None:
         """The window as an array of a table's entries by (reference index, map index); 0 where nothing is assessed."""
@@ -115,11 +112,11 @@ class WindowLayers:
         window, area = self.window, self.area
         patch = self.reference or Stretches.uniform(window, 0)
         if isinstance(patch, PointPatch):
-            keep = area.at(patch.positions) > 0 if area else np.ones(len(patch.points), bool)
-            if not len(starts := patch.positions[keep]):
+            inside = area.at(patch.positions) > 0 if area else np.ones(len(patch.points), bool)
+            if not len(starts := patch.positions[inside]):
                 return None
-            lengths, points = np.ones_like(starts), patch.points[keep]
-            return Runs(window, starts, lengths, patch.indices[keep], self._mapped(starts), points=points)
+            lengths, points = np.ones_like(starts), patch.points[inside]
+            return Runs(window, starts, lengths, patch.indices[inside], self._mapped(starts), points=points)
         patches = [patch, *self.maps, *([area] if area else [])]
         arrays = [array for entry in patches if isinstance(entry, PixelPatch) for array in entry.arrays]
         cuts = [entry.starts for entry in patches if isinstance(entry, Stretches)]
@@ -130,15 +127,21 @@ class WindowLayers:
             starts, lengths = np.arange(window.size), np.broadcast_to(np.int64(1), window.size)
         else:
             starts, lengths = bounds[:-1], bounds[1:] - bounds[:-1]
-        if area:
-            keep = np.flatnonzero(area.at_runs(starts))
-            starts, lengths = starts.take(keep), lengths.take(keep)
-        reference = patch.at_runs(starts) if isinstance(patch, Stretches) and not area else patch.at(starts)
-        if self.layer and (absent := self.layer.absent_index()) is not None:
-            keep = np.flatnonzero(reference != absent)
-            starts, lengths, reference = starts.take(keep), lengths.take(keep), reference.take(keep)
+        keep, (reference, *maps) = self._at(starts, lambda stretches: stretches.at_runs(starts))
         spans = patch.spans if isinstance(patch, OutlinePatch) else None
-        return Runs(window, starts, lengths, reference, self._mapped(starts), spans) if len(starts) else None
+        return Runs(window, starts[keep], lengths[keep], reference, tuple(maps), spans) if len(reference) else None
+
+    def _at(
+        self, positions: np.ndarray, find: Callable[[Stretches], np.ndarray]
+    ) -> tuple[np.ndarray | slice, list[np.ndarray]]:
+        """As `at`. `find` looks all the positions up in stretches; pixels are encoded only where they are assessed."""
+        patch = cast("PixelPatch | Stretches", self.reference or Stretches.uniform(self.window, 0))
+        keep = np.flatnonzero(find(self.area)) if self.area else slice(None)
+        reference = find(patch)[keep] if isinstance(patch, Stretches) else patch.at(positions[keep])
+        if self.layer and (absent := self.layer.absent_index()) is not None:
+            present = np.flatnonzero(reference != absent)
+            keep, reference = present if isinstance(keep, slice) else keep[present], reference[present]
+        return keep, [reference, *self._mapped(positions[keep])]
 
     def _mapped(self, positions: np.ndarray) -> tuple[np.ndarray, ...]:
         return tuple(patch.at(positions) for patch in self.maps)
