@@ -51,6 +51,18 @@ def test_lines_take_the_pixels_that_they_cross(make, scan_with, seed):
     assert assess(make.raster(mapped, options=TILED), vector).cells == cells_of(truth, mapped)
 
 
+@pytest.mark.parametrize("vertices", [31, 32, 33, 64, 65, 500])
+@pytest.mark.parametrize("is_line", [False, True])
+def test_outlines_of_many_vertices_agree_with_gdal_rasterize_across_windows(make, scan_with, vertices, is_line):
+    rng = np.random.default_rng(vertices)
+    mapped, angles = rng.integers(2, 40, (90, 90)), np.linspace(0, 2 * np.pi, vertices, endpoint=False)
+    corners = 45 + rng.uniform(25, 44, (vertices, 1)) * np.column_stack([np.cos(angles), np.sin(angles)])
+    vector = make.vector([(f"LINESTRING ({coordinates(*corners)})" if is_line else polygon(*corners), 2)])
+    scan_with(256)
+    truth = burned(make, vector, mapped.shape, attribute="class", allTouched=is_line)
+    assert assess(make.raster(mapped, options=TILED), vector).cells == cells_of(truth, mapped)
+
+
 @pytest.mark.parametrize(
     ("geometry", "pixels"),
     [
