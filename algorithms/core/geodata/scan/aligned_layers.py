@@ -76,8 +76,8 @@ class AlignedLayers:
     def windows(self, *others: AlignedRaster, multiple: int = 1, margin: int = 0, tall: bool = False) -> list[Window]:
         """Windows that suit the layers' blocks and keep memory bounded; their sides are a `multiple`.
 
-        `others` are rasters that will be read too, and `margin` is how far beyond each window. `tall` ones are twice
-        as large, for work that keeps little for each pixel.
+        `others` are rasters that will be read too, and `margin` is how far beyond each window. `tall` ones suit work
+        that keeps little for each pixel.
         """
         rasters = [layer.aligned for layer in (*self.maps, self.reference) if isinstance(layer, RasterLayer)]
         return plan_windows(self.grid, [*rasters, *others], self.scanner.window_pixels, multiple, margin, tall=tall)
