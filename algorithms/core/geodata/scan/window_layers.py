@@ -35,24 +35,23 @@ class WindowLayers:
     @property
     def assessed(self) -> int:
         """How many pixels or points are in runs."""
-        is_everywhere = self.reference is None or (
-            isinstance(self.reference, PixelPatch) and not self.reference.has_gaps
-        )
-        if is_everywhere and self.area is None:
+        patch = self.reference
+        if self.area is None and (patch is None or (isinstance(patch, PixelPatch) and not patch.has_gaps)):
             return self.window.size
         runs = self.cut()
         return int(runs.lengths.sum()) if runs else 0
 
     def count(self) -> Tally:
         """Pixels by the codebook indices of the reference (0 if there is none) and of each map."""
-        counts = self._count_strips(0)
-        _strip, *indices = counts.columns
-        return Tally(tuple(indices), counts.counts)
+        if self._bytes():
+            return self._count_bytes(self.window)
+        runs = self.runs()
+        return Tally.of([runs.reference, *runs.maps], runs.lengths) if runs else Tally.empty(1 + len(self.maps))
 
     def measure(self, areas: PixelAreas) -> tuple[Tally, Tally]:
         """As `count`, and the same rows with their ground areas. A first column is the `size_step` of the pixels."""
         if (by_strip := areas.of_strips(self.window)) is not None:
-            counts = self._count_strips(areas.steady if len(by_strip) > 1 else 0)
+            counts = self._count_strips(areas.steady)
             strip, *indices = counts.columns
             columns = size_step(by_strip[strip]), *indices
             return Tally(columns, counts.counts), Tally(columns, counts.counts * by_strip[strip])
@@ -90,21 +89,21 @@ class WindowLayers:
         plain = [patch for patch in patches if isinstance(patch, PixelPatch) and patch.is_bytes]
         return plain if self.area is None and len(patches) == len(plain) <= 2 else []
 
+    def _count_bytes(self, part: Window) -> Tally:
+        """They are counted raw, and only their distinct combinations are encoded."""
+        plain, crop = self._bytes(), part.within(self.window)
+        raw = count_bytes([patch.values[crop].view(np.uint8).ravel() for patch in plain])
+        indices = [patch.codebook.encode(own.view(patch.values.dtype)) for patch, own in zip(plain, raw.columns)]
+        return Tally.of([*([] if self.reference else [np.zeros(len(raw), np.int16)]), *indices], raw.counts)
+
     def _count_strips(self, every: int) -> Tally:
-        """As `count`, after a first column for the window's strips of `every` columns; with 0 it is all one strip."""
-        window = self.window
-        if plain := self._bytes():  # they are counted raw, and only their distinct combinations are encoded
-            crops = [part.within(window) for part in (window.cut(every, window.bottom) if every else [window])]
-            parts = [count_bytes([patch.values[crop].view(np.uint8).ravel() for patch in plain]) for crop in crops]
-            strip = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-            raw = Tally.joined(parts)
-            indices = [p.codebook.encode(column.view(p.values.dtype)) for p, column in zip(plain, raw.columns)]
-            return Tally.of([strip, *([] if self.reference else [0 * strip]), *indices], raw.counts)
+        """As `count`, after a first column for the window's strips of `every` columns."""
+        window, strips = self.window, self.window.cut(every, self.window.bottom)
+        if len(strips) == 1 or self._bytes():
+            parts = enumerate([self.count()] if len(strips) == 1 else map(self._count_bytes, strips))
+            return Tally.joined([Tally((np.full(len(part), n), *part.columns), part.counts) for n, part in parts])
         if (runs := self.runs(every)) is None:
             return Tally.empty(2 + len(self.maps))
-        if not every:
-            counts = Tally.of([runs.reference, *runs.maps], runs.lengths)
-            return Tally((np.zeros(len(counts), np.int64), *counts.columns), counts.counts)
         strip = runs.lookup(np.zeros(window.height, np.int16), window.strips(every).astype(np.int16))
         return Tally.of([strip, runs.reference, *runs.maps], runs.lengths)
 
