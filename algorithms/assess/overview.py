@@ -21,6 +21,7 @@ from ..core.metrics.tally import Tally, TallySum
 
 _SIDE = 400  # of the picture, in its own pixels, at most
 _DOTS = 40  # along a side, at most
+_FEW_VERTICES = 20_000
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,11 @@ class Overview:
 
     def __init__(self, aligned: AlignedLayers) -> None:
         frame, layer = aligned.reach(), aligned.reference
-        if isinstance(layer, VectorLayer) and not layer.complete:  # show the ground around the features too
-            frame = frame.grown(max(frame.shape) // 4 + 8, aligned.grid.window)
+        self._is_sparse = False
+        if isinstance(layer, VectorLayer) and not layer.complete:
+            frame = frame.grown(max(frame.shape) // 4 + 8, aligned.grid.window)  # to show the ground around them too
+            self._is_sparse = isinstance(layer, PointLayer) or len(layer.placed.shapes.x) < _FEW_VERTICES
         self._counted, self.whole_map = SpacedPixels(frame, _SIDE), SpacedPixels(frame, _SIDE)
-        self._is_sparse = isinstance(layer, PointLayer) or (isinstance(layer, VectorLayer) and layer.is_sparse)
         self._samples = TallySum(4)  # by the picture's row and column, and the reference's and the map's value
 
     def see(self, layers: WindowLayers) -> Tally | None:

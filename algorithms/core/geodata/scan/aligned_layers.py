@@ -80,7 +80,10 @@ class AlignedLayers:
         that keeps little for each pixel.
         """
         rasters = [layer.aligned for layer in (*self.maps, self.reference) if isinstance(layer, RasterLayer)]
-        return plan_windows(self.grid, [*rasters, *others], self.scanner.window_pixels, multiple, margin, tall=tall)
+        pixels, is_as_stored = self.scanner.window_pixels, all(own.raster.grid == self.grid for own in rasters)
+        if tall and is_as_stored and isinstance(self.reference, OutlineLayer) and self.reference.covers_little:
+            pixels *= 8  # the work is mostly by the window, not by the pixel
+        return plan_windows(self.grid, [*rasters, *others], pixels, multiple, margin, tall=tall)
 
     def read(self, window: Window, *, maps: bool = True) -> WindowLayers | None:
         """The layers in the part of a window that can be assessed, if there is one."""

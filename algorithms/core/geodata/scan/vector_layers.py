@@ -11,6 +11,7 @@ from ...metrics.classes.class_rules import ClassRules
 from ...metrics.classes.values import Gap, Kind, LayerValues, Role
 from ...metrics.ledger import Status
 from ...metrics.sampling.drawn_sample import is_recoded
+from ...metrics.tally import expand_ranges
 from ...parameters import Param
 from ..geometry import wording
 from ..geometry.ground import ground_of
@@ -22,12 +23,15 @@ from ..scanner import Scanner
 from ..space.grid import EDGE, Grid, Window
 from .patches import Stretches, cover, paint
 
+_FEW_PIXELS, _SMALL_SHARE = 2**20, 1 / 32
+
 
 @dataclass(frozen=True)
 class OutlinePatch(Stretches):
-    """Painted features, with the spans that they were painted from."""
+    """Painted features, with the spans that they were painted from and, if they cover little, their pixels."""
 
     spans: Spans
+    pixels: np.ndarray | None
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,6 @@ class VectorLayer:
         self.labels = placed.features.encode_classes(self.codebook)
         self.kind = Kind.FOOTPRINTS if placed.features.class_field is None else Kind.LABELLED
 
-    @property
-    def is_sparse(self) -> bool:
-        return not self.complete and len(self.placed.shapes.x) < 20_000
-
     def values(self, role: Role, scanner: Scanner, *, all_seen: bool, rules: ClassRules | None = None) -> LayerValues:
         features = self.placed.features
         recoded = is_recoded(features.records.columns)
@@ -67,13 +67,19 @@ class VectorLayer:
 
 
 class OutlineLayer(VectorLayer):
-    """Polygons or lines. Unless the layer is `complete`, ground far from them is not even read."""
+    """Polygons or lines. Unless the layer is `complete`, ground far from them is not even read.
 
-    def __init__(self, placed: PlacedFeatures, *, has_background: bool) -> None:
+    If it `covers_little`, its pixels are taken one by one, as points are, which needs no memory for those between.
+    """
+
+    def __init__(self, placed: PlacedFeatures, grid: Grid, *, has_background: bool) -> None:
         super().__init__(placed)
         self.complete = has_background or self.kind is Kind.FOOTPRINTS
         self.uncovered = self.codebook.index(Gap.UNCOVERED)
         self.outlines = Outlines(placed.shapes)
+        left, top, right, bottom = placed.shapes.part_bounds
+        most = np.nansum((right - left + 1) * (bottom - top + 1))
+        self.covers_little = not self.complete and most < min(_FEW_PIXELS, _SMALL_SHARE * grid.window.size)
 
     def patch(self, window: Window) -> OutlinePatch | None:
         """The window, or the part of it that holds features; None if that is nothing."""
@@ -83,7 +89,11 @@ class OutlineLayer(VectorLayer):
                 return None
             window = spans.box
         painted = paint(spans, window, self.labels, self.codebook, self.uncovered)
-        return OutlinePatch(window, painted.starts, painted.indices, spans)
+        pixels = None
+        if self.covers_little:
+            covered = painted.indices != self.uncovered
+            _, pixels = expand_ranges(painted.starts[covered], (painted.starts + painted.lengths)[covered])
+        return OutlinePatch(window, painted.starts, painted.indices, spans, pixels)
 
     def absent_index(self) -> int | None:
         return None if self.complete else self.uncovered
@@ -129,4 +139,4 @@ def polygon_outlines(placed: PlacedFeatures, parameter: Param) -> Outlines:
 def vector_layer(placed: PlacedFeatures, grid: Grid, *, has_background: bool) -> OutlineLayer | PointLayer:
     if placed.dimension == POINT:
         return PointLayer(placed, grid)
-    return OutlineLayer(placed, has_background=has_background)
+    return OutlineLayer(placed, grid, has_background=has_background)

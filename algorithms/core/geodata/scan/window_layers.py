@@ -116,19 +116,26 @@ class WindowLayers:
                 return None
             lengths, points = np.ones_like(starts), patch.points[inside]
             return Runs(window, starts, lengths, patch.indices[inside], self._mapped(starts), points=points)
-        patches = [patch, *self.maps, *([area] if area else [])]
+        if isinstance(patch, OutlinePatch) and patch.pixels is not None:
+            starts, lengths = patch.pixels, np.ones_like(patch.pixels)
+            keep, (reference, *maps) = self.at(starts)
+        else:
+            starts, lengths = self._changes([patch, *self.maps, *([area] if area else [])], every)
+            keep, (reference, *maps) = self._at(starts, lambda stretches: stretches.at_runs(starts))
+        spans = patch.spans if isinstance(patch, OutlinePatch) else None
+        return Runs(window, starts[keep], lengths[keep], reference, tuple(maps), spans) if len(reference) else None
+
+    def _changes(self, patches: Sequence[PixelPatch | Stretches], every: int) -> tuple[np.ndarray, np.ndarray]:
+        """The starts and lengths of runs that fill the window."""
+        window = self.window
         arrays = [array for entry in patches if isinstance(entry, PixelPatch) for array in entry.arrays]
         cuts = [entry.starts for entry in patches if isinstance(entry, Stretches)]
         if every:
             columns = np.append(0, np.arange(-window.x % every, window.width, every))
             cuts.append(np.arange(0, window.size, window.width)[:, None] + columns)
         if (bounds := find_bounds(arrays, cuts, window.size)) is None:
-            starts, lengths = np.arange(window.size), np.broadcast_to(np.int64(1), window.size)
-        else:
-            starts, lengths = bounds[:-1], bounds[1:] - bounds[:-1]
-        keep, (reference, *maps) = self._at(starts, lambda stretches: stretches.at_runs(starts))
-        spans = patch.spans if isinstance(patch, OutlinePatch) else None
-        return Runs(window, starts[keep], lengths[keep], reference, tuple(maps), spans) if len(reference) else None
+            return np.arange(window.size), np.broadcast_to(np.int64(1), window.size)
+        return bounds[:-1], bounds[1:] - bounds[:-1]
 
     def _at(
         self, positions: np.ndarray, find: Callable[[Stretches], np.ndarray]

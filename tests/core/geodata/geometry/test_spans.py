@@ -51,6 +51,22 @@ def test_lines_take_the_pixels_that_they_cross(make, scan_with, seed):
     assert assess(make.raster(mapped, options=TILED), vector).cells == cells_of(truth, mapped)
 
 
+@pytest.mark.parametrize("pixels", [256, 2**20])
+def test_a_few_small_sites_on_a_large_map_agree_with_gdal_rasterize_within_an_area(make, scan_with, pixels):
+    rng = np.random.default_rng(7)
+    mapped = rng.integers(2, 40, (300, 400))
+    sites = [(star(rng, *rng.uniform(-3, 303, 2), rng.uniform(1, 4)), 2) for _ in range(25)]
+    vector = make.vector([*sites, (box(0, 0, 4, 4), 2), (box(2, 2, 6, 6), 2), (box(198, 98, 204, 104), 2)])
+    truth = burned(make, vector, mapped.shape, attribute="class")
+    scan_with(pixels)
+    source = make.raster(mapped, options=TILED)
+    assert assess(source, vector).cells == cells_of(truth, mapped)
+    within = assess(source, vector, AREA=make.vector([(box(3, 1, 200, 100), 1), (box(250, 0, 400, 300), 1)]))
+    inside = np.zeros(mapped.shape, bool)
+    inside[1:100, 3:200] = inside[:, 250:] = True
+    assert within.cells == cells_of(truth * inside, mapped)
+
+
 @pytest.mark.parametrize("vertices", [31, 32, 33, 64, 65, 500])
 @pytest.mark.parametrize("is_line", [False, True])
 def test_outlines_of_many_vertices_agree_with_gdal_rasterize_across_windows(make, scan_with, vertices, is_line):
