@@ -40,7 +40,7 @@ class Sampled:
 
 
 class Overview:
-    """An observer of the counted ground. It looks at all of a sparse reference, and otherwise at spaced pixels.
+    """An observer of the counted ground. It looks at spaced pixels, and at all the runs of a sparse reference.
 
     `whole_map` is an observer for the pass over all of the map, if there is one.
     """
@@ -76,15 +76,16 @@ class Overview:
         position: dict[MapClass | None, int] = {entry: number for number, entry in enumerate(legend)}
         picture = np.array([*(position.get(entry, -1) for entry in classes), -1], np.int16)[values]
         cell = math.ceil(max(values.shape) / _DOTS) if as_dots else 1 if spaced.step == 1 else 3
-        return Sampled(spaced.frame, spaced.step, picture, legend, cell, self._errors(table, cell))
+        seen = spaced.map >= 0
+        evenly = Tally((*np.nonzero(seen), spaced.reference[seen], spaced.map[seen]), np.ones(seen.sum()))
+        # Runs miss no small site, but stand only in their middles. So each kind of sample fills the other's gaps.
+        by_runs, by_pixels = (self._errors(samples, table, cell) for samples in (self._samples.total(), evenly))
+        first, second = (by_runs, by_pixels) if as_dots else (by_pixels, by_runs)
+        return Sampled(spaced.frame, spaced.step, picture, legend, cell, np.where(np.isnan(first), second, first))
 
-    def _errors(self, table: CrossTable, cell: int) -> np.ndarray:
-        samples, spaced = self._samples.total(), self._counted
-        if not self._is_sparse:
-            at = np.nonzero(seen := spaced.map >= 0)
-            samples = Tally((*at, spaced.reference[seen], spaced.map[seen]), np.ones(seen.sum()))
+    def _errors(self, samples: Tally, table: CrossTable, cell: int) -> np.ndarray:
         (rows, columns, *_), (reference, mapped) = samples.columns, table.lookup.classes_in(samples)
-        height, width = (math.ceil(side / cell) for side in spaced.map.shape)
+        height, width = (math.ceil(side / cell) for side in self._counted.map.shape)
         cells = rows // cell * width + columns // cell
         counts = samples.counts * is_counted(reference, mapped, count_unmapped=False)
         wrong, total = (np.bincount(cells, n, height * width) for n in (counts * (reference != mapped), counts))

@@ -93,6 +93,17 @@ def test_the_overview_is_dark_where_errors_gather(make):
     assert corners[1] < 100 < corners[0] == corners[2] == corners[3]
 
 
+def test_the_overview_fills_large_polygons(make):
+    mapped = np.full((900, 1200), 2)
+    mapped[:450, 600:] = 3
+    halves = make.vector([(box(0, 0, 600, 900), 2), (box(600, 0, 1200, 900), 3)])
+    picture = re.findall(r'base64,([^"]+)', assess(make.raster(mapped), halves).html)[1]
+    image = QImage.fromData(base64.b64decode(picture))
+    colors = np.array([[image.pixelColor(x, y).name() for x in range(5, 400, 10)] for y in range(5, 300, 10)])
+    assert set(colors[15:, 20:].ravel()) == {"#6b2503"}  # all wrong
+    assert {*colors[:15].ravel(), *colors[:, :20].ravel()} == {"#a6c8e4"}  # no errors
+
+
 @pytest.mark.parametrize("pixels", [256, 2**20])
 def test_zones_that_tile_the_map_sum_to_the_whole(make, scan_with, pixels):
     scan_with(pixels * 16)
