@@ -78,10 +78,11 @@ class Overview:
         cell = math.ceil(max(values.shape) / _DOTS) if as_dots else 1 if spaced.step == 1 else 3
         seen = spaced.map >= 0
         evenly = Tally((*np.nonzero(seen), spaced.reference[seen], spaced.map[seen]), np.ones(seen.sum()))
-        # Runs miss no small site, but stand only in their middles. So each kind of sample fills the other's gaps.
-        by_runs, by_pixels = (self._errors(samples, table, cell) for samples in (self._samples.total(), evenly))
-        first, second = (by_runs, by_pixels) if as_dots else (by_pixels, by_runs)
-        return Sampled(spaced.frame, spaced.step, picture, legend, cell, np.where(np.isnan(first), second, first))
+        errors = self._errors(evenly, table, cell)
+        if as_dots:  # runs miss no small site, but each stands only in its middle
+            by_runs = self._errors(self._samples.total(), table, cell)
+            errors = np.where(np.isnan(by_runs), errors, by_runs)
+        return Sampled(spaced.frame, spaced.step, picture, legend, cell, errors)
 
     def _errors(self, samples: Tally, table: CrossTable, cell: int) -> np.ndarray:
         (rows, columns, *_), (reference, mapped) = samples.columns, table.lookup.classes_in(samples)
