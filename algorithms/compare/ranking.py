@@ -158,7 +158,7 @@ def _map_findings(names: Sequence[str], tables: Sequence[CrossTable]) -> Iterato
 
 def _ranking_findings(entries: Sequence[Entry], lead: Gap) -> Iterator[Finding]:
     best, most_accurate = entries[0], max(entries, key=lambda entry: entry.scores.accuracy)
-    if most_accurate is not best:
+    if most_accurate.scores.accuracy > best.scores.accuracy + ROUNDING:
         theirs = most_accurate.scores
         yield warning(
             wording.ACCURACY_RANKS_OTHERWISE(

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..core.geodata.scores.labelled_ground import FOLDS
 from ..core.metrics.confusion.scores import f1_score, ratio
+from ..core.metrics.confusion.verdict import ROUNDING
 from .score_bins import Bins, Split
 
 AREA_ERROR = 1e-4  # the most by which average precision and ROC AUC may be off
@@ -30,7 +31,8 @@ class Goal:
 
     def merit(self, tp: np.ndarray, fp: np.ndarray, positives: float) -> np.ndarray:
         """F-beta, or -1 where a minimum is not kept."""
-        kept = (ratio(tp, tp + fp) >= self.min_precision) & (ratio(tp, positives) >= self.min_recall)
+        precision, recall = ratio(tp, tp + fp) + ROUNDING, ratio(tp, positives) + ROUNDING
+        kept = (precision >= self.min_precision) & (recall >= self.min_recall)
         return np.where(kept, self.f_beta(tp, fp, positives), -1)
 
     def f_beta(self, tp: np.ndarray, fp: np.ndarray, positives: float) -> np.ndarray:
@@ -39,7 +41,7 @@ class Goal:
     def best(self, tp: np.ndarray, fp: np.ndarray, positives: float) -> int | None:
         """The index of the best of ascending thresholds, the highest on a tie; None if none keeps the minimums."""
         merit = self.merit(tp, fp, positives)
-        index = len(merit) - 1 - int(merit[::-1].argmax())
+        index = int(np.flatnonzero(merit >= merit.max() - ROUNDING)[-1])
         return index if merit[index] >= 0 else None
 
 

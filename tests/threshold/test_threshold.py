@@ -146,6 +146,16 @@ def test_cross_validation_equals_a_count_by_hand(make):
     assert (result["F1"], result["CROSS_VALIDATED_F1"]) == (1, 8 / 9)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_equal_weights_settle_ties_as_plain_counts_do(make, seed):
+    rng = np.random.default_rng(seed)
+    truth = patchy(rng, (60, 60), [0, 0, 1])
+    scores = make.raster(0.3 * truth + 0.7 * rng.random(truth.shape), dtype="float32")
+    points = make.vector([(point(x, y), int(truth[y, x])) for x, y in rng.integers(0, 60, (70, 2))])
+    weighted = tune(scores, points, STRATA=make.raster(np.ones(truth.shape)))
+    assert weighted.numbers == pytest.approx(tune(scores, points, AREA_ADJUSTED=False).numbers)
+
+
 def stratified_points(make):
     """Equally many points in two strata of very different sizes, and the ground that each pixel's point stands for."""
     strata, rng, sizes = TRUTH == 1, np.random.default_rng(2), np.zeros(TRUTH.shape)
