@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..core.errors import GeoF1Error
-from ..core.metrics.classes.class_table import named_cells
+from ..core.metrics.classes.class_table import find_header
 from ..core.metrics.classes.values import COLOR, fold, parse_label
 from ..core.metrics.classes.wording import ROW_COLOR
 from . import wording
@@ -31,13 +31,14 @@ class WeightRow:
 
 def parse_weights(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[WeightRow]:
     """Check a table's cells. Other columns and empty rows are passed over."""
-    if (lines := named_cells(header, rows, "weight", {"band", "class", "name"})) is None:
+    if (headed := find_header(header, rows, "weight", {"band", "class", "name"})) is None:
         raise GeoF1Error(wording.NO_WEIGHT_COLUMN(columns=list(header)))
-    table = [{title: "" if cell is None else str(cell).strip() for title, cell in line.items()} for line in lines]
-    has_decimal_comma = _has_decimal_comma([fold(cell) for line in table for cell in line.values()])
+    names, lines = headed
+    table = [["" if cell is None else str(cell).strip() for cell in line] for line in lines]
+    has_decimal_comma = _has_decimal_comma([fold(cell) for line in table for cell in line])
     found = []
     for number, line in enumerate(table, start=1):
-        band, code, name, weight, color = (line.get(title, "") for title in _COLUMNS)
+        band, code, name, weight, color = (line[names.index(title)] if title in names else "" for title in _COLUMNS)
         if band or code or name or weight:
             value = _weight(weight, number, has_decimal_comma)
             found.append(WeightRow(_whole(band, number), _whole(code, number), name, value, color.lower() or None))

@@ -146,3 +146,9 @@ def test_what_cannot_be_classified_gets_a_clear_message(make):
     ]:
         with refused(cause):
             classify(make, SHARES, WEIGHTS=make.text(text))
+
+
+def test_a_number_in_a_column_without_a_name_tells_the_decimal_mark(make):
+    table = make.text("Weights;;;\nband;weight;;\n1;1;;\n2;1,234;;0,5\n3;1;;\n")
+    weighted = SHARES * np.array([1, 1.234, 1])[:, None, None]
+    assert (read(classify(make, SHARES, WEIGHTS=table)["OUTPUT"]) == 1 + weighted.argmax(axis=0)).all()

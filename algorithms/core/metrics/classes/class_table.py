@@ -32,26 +32,27 @@ class ClassRow:
         return self.value if self.code is None and isinstance(self.value, int) else self.code
 
 
-def named_cells(
+def find_header(
     header: Sequence[str], rows: Iterable[Sequence[object]], needed: str, others: set[str]
-) -> Iterator[dict[str, object]] | None:
-    """A table's rows by their columns' folded names; None if it lacks the `needed` column, or all the `others`."""
+) -> tuple[list[str], Iterator[Sequence[object]]] | None:
+    """The folded names of the columns, and the rows below; None without the `needed` column or all the `others`."""
     # Under a title, or in a sheet of nothing but text, GDAL returns the header as one of the rows.
     lines = iter([header, *rows])
     for line in islice(lines, _LINES_ABOVE_HEADER):
         names = [fold(str(name)).replace("colour", "color") for name in line]
         if needed in names and others.intersection(names):
-            return ({name: row[names.index(name)] for name in names} for row in lines)
+            return names, lines
     return None
 
 
 def parse_class_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> tuple[ClassRow, ...]:
     """Check a table's cells and return its rows, one for each layer that a row applies to."""
-    if (lines := named_cells(header, rows, "value", {"class", "name", "color"})) is None:
+    if (found := find_header(header, rows, "value", {"class", "name", "color"})) is None:
         raise GeoF1Error(wording.TABLE_COLUMNS(columns=list(header)))
+    names, lines = found
     table: dict[tuple[str, Label], ClassRow] = {}
     for number, row in enumerate(lines, start=1):
-        cells = [row.get(name) for name in _COLUMNS]
+        cells = [row[names.index(name)] if name in names else None for name in _COLUMNS]
         for entry in _parse_row(cells, wording.TABLE_ROW(number=number)):
             key = entry.role, label_key(entry.value)
             table[key] = _merged(table.get(key, entry), entry)
