@@ -32,13 +32,15 @@ def choose_rule(
     scanner: Scanner,
 ) -> tuple[BandCut | WeightedStack, list[Finding]]:
     """The findings say what was chosen."""
-    stack, is_cut = open_stack(source), threshold is not None or source.band is not None
-    if rows:
-        if is_cut:
+    if threshold is not None or source.band is not None:
+        if rows:
             raise GeoF1Error(wording.WEIGHTS_OR_THRESHOLD())
+        return _cut(source, threshold, scanner)
+    stack = open_stack(source)
+    if rows:
         stack.check()
         return _weighted(stack, rows, rules)
-    if is_cut or stack.count == 1:
+    if stack.count == 1:
         return _cut(source, threshold, scanner)
     if encoding_of(stack.raster) is not Encoding.SCORES:
         raise GeoF1Error(wording.NO_STACK(layer=source.name))
