@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
-from itertools import starmap
 from operator import add
 from typing import Protocol
 
@@ -59,28 +58,27 @@ class ChipSet(Protocol):
 def tabulate(counts: SetCounts, rules: ClassRules) -> tuple[CrossTable, Groups]:
     """Apply the class rules once, to the sum of all chips. Returns that sum, and each chip's totals by class."""
     pairs = TallySum(2)
-    for _, reference_ids, map_ids, sizes in _in_slices(counts.parts):
-        pairs.add(Tally.of([reference_ids, map_ids], sizes))
+    for part in _in_slices(counts.parts):
+        pairs.add(Tally.of(part.columns[1:], part.counts))
     table = cross_tabulate(pairs.total(), counts.map_values, counts.reference_values, rules, counts.unread)
     matrix, lookup = table.matrix, table.lookup
     if not matrix.total:
         raise NothingCountedError(table.ledger)
 
-    def by_class(chips: np.ndarray, reference_ids: np.ndarray, map_ids: np.ndarray, sizes: np.ndarray) -> Groups:
-        cells, count = (chips, lookup.reference[reference_ids], lookup.map[map_ids]), len(counts.places)
+    def by_class(part: Tally) -> Groups:
+        cells, count = (part.columns[0], *lookup.classes_in(part)), len(counts.places)
         return Groups.of(
-            matrix.classes, count, cells, sizes, count_unmapped=table.count_unmapped, partial=matrix.partial
+            matrix.classes, count, cells, part.counts, count_unmapped=table.count_unmapped, partial=matrix.partial
         )
 
-    groups = reduce(add, starmap(by_class, _in_slices(counts.parts)))
-    return replace(table, findings=(*table.findings, *counts.findings)), groups
+    groups = reduce(add, map(by_class, _in_slices(counts.parts)))
+    return table.noting(counts.findings), groups
 
 
-def _in_slices(parts: Sequence[Tally]) -> Iterator[list[np.ndarray]]:
-    """The columns and counts of some parts at a time, so that memory does not double."""
+def _in_slices(parts: Sequence[Tally]) -> Iterator[Tally]:
+    """The rows of some parts at a time, so that memory does not double."""
     for start in range(0, len(parts), _PARTS_AT_ONCE):
-        rows = ((*part.columns, part.counts) for part in parts[start : start + _PARTS_AT_ONCE])
-        yield [np.concatenate(column) for column in zip(*rows)]
+        yield Tally.joined(parts[start : start + _PARTS_AT_ONCE])
 
 
 @dataclass(frozen=True)

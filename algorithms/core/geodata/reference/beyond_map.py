@@ -65,7 +65,9 @@ def _by_class(wider: AlignedLayers, pairs: Tally, table: CrossTable, weight: int
     totals: Counter[int] = Counter()
     outside, values = wider.maps[0].codebook.find(Gap.OUTSIDE), cast(Reference, wider.reference).codebook.values
     for reference, mapped, count in zip(*(column.tolist() for column in (*pairs.columns, pairs.counts))):
-        code = table.lookup.reference_classes.meaning(values[reference]) if mapped == outside else Status.USED
+        if mapped != outside:
+            continue
+        code = table.lookup.reference_classes.meaning(values[reference])
         if not isinstance(code, Status):
             totals[code] += count * weight
     return dict(totals)

@@ -119,8 +119,7 @@ class AlignedRaster:
         """The usual case: the window's source is one modest rectangle."""
         pixels = self._read_upright(np.arange(source.x, source.right), np.arange(source.y, source.bottom))
         if pixels is None:
-            shape = cover.height, cover.width
-            return Pixels(np.zeros(shape, self.raster.dtype), np.full(shape, OUTSIDE, np.uint8))
+            return Pixels(np.zeros(cover.shape, self.raster.dtype), np.full(cover.shape, OUTSIDE, np.uint8))
         layers = [layer for layer in (pixels.values, pixels.gaps) if layer is not None]
         results = [np.empty(cover.shape, layer.dtype) for layer in layers]
         origin = np.array([source.x, source.y]).reshape(2, 1, 1)
